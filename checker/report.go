@@ -1,0 +1,70 @@
+// Package checker judges a history. The verdict is a pure function of the events, so a saved
+// history gives the verdict of the run that wrote it.
+package checker
+
+import "time"
+
+// Verdict says whether the guarantees held.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// Options change how a history is judged.
+type Options struct {
+	// Strict judges by Knossos's mutex: the lock never expires, so only a release that did or may
+	// have happened frees it.
+	Strict bool
+	// Permits is how many may hold at once. Zero takes the header's, or else one.
+	Permits int
+}
+
+// Report is the judgement of one history.
+type Report struct {
+	Verdict Verdict
+	// Violations has one entry for each distinct ID, earliest first.
+	Violations []Violation
+	// Suspects are violations that count only once they recur on a quiet machine.
+	Suspects []Violation
+	// Doubts are the reasons, as phrases, why the history cannot pass.
+	Doubts  []string
+	Starved bool
+	Counts
+}
+
+// Counts says how much a history shows.
+type Counts struct {
+	Operations      int `json:"operations"`        // acquires and releases invoked
+	Holds           int `json:"holds"`             // holds that got a yes, without probes
+	HoldsAfterFault int `json:"holds_after_fault"` // those of them granted after the last fault fired
+	Faults          int `json:"faults"`            // faults that fired
+	ExcusedOverlaps int `json:"excused_overlaps"`
+	LostUpdates     int `json:"lost_updates"`
+	FencedWrites    int `json:"fenced_writes"` // stale writes that the guarded resource refused
+}
+
+// Violation is one broken guarantee.
+type Violation struct {
+	// ID is the same whenever the same cause recurs: the recipe, the guarantee, and the victim's
+	// call and its outcome, as in "go-zookeeper/orphan/acquire-error".
+	ID        string `json:"id"`
+	Guarantee string `json:"guarantee"`
+	// Message is one sentence: who did what, and after which fault.
+	Message string        `json:"message"`
+	Time    time.Duration `json:"time"`  // when in the history it first broke
+	Count   int           `json:"count"` // how often it broke
+	Story   []Line        `json:"story"`
+}
+
+// Line is one line of a violation's story.
+type Line struct {
+	Time time.Duration `json:"time"`
+	Who  string        `json:"who"` // a client's name, or empty for a fault on servers
+	Text string        `json:"text"`
+	// Fault marks the line on which a fault fires or heals.
+	Fault bool `json:"fault,omitempty"`
+}

@@ -1,0 +1,110 @@
+// Package recipes says what a lock under test is: the calls it answers and the promises it makes.
+// The calls mirror the driver protocol, so a lock is judged alike in any language.
+package recipes
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// Kind is the sort of thing a recipe is. It decides the workload and the guarantees that apply.
+type Kind string
+
+// The kinds of recipe.
+const (
+	Mutex     Kind = "mutex"
+	ReadWrite Kind = "rw"
+	Semaphore Kind = "semaphore"
+	Election  Kind = "election"
+)
+
+// Promise is something a recipe offers beyond exclusion, and is then held to.
+type Promise string
+
+// The promises a recipe can make.
+const (
+	Fair      Promise = "fair"      // grants follow the order of the queue
+	Reentrant Promise = "reentrant" // a holder may acquire again, and releases as often
+	Fenced    Promise = "fenced"    // every grant has a token above those of earlier holds
+	Downgrade Promise = "downgrade" // a writer may take the read lock, then release the write lock
+)
+
+// Feature is a use of a lock that some libraries do not allow.
+type Feature string
+
+// The features a recipe can lack.
+const (
+	Timeout         Feature = "timeout"          // an acquire can give up
+	Reuse           Feature = "reuse"            // a handle can acquire again after its release
+	StrangerRelease Feature = "stranger-release" // a client that does not hold can call release
+)
+
+// Mode is how a lock is held. Only a read-write lock is ever asked for Read.
+type Mode string
+
+// The modes of a hold.
+const (
+	Write Mode = "write"
+	Read  Mode = "read"
+)
+
+// Recipe describes a lock under test and opens its clients.
+type Recipe struct {
+	Name     string
+	About    string // one line, for listings
+	Store    string // "zookeeper"
+	Kind     Kind
+	Promises []Promise
+	Lacks    []Feature
+	// Lease is the session timeout that suits the library. A scenario or a flag overrides it.
+	Lease time.Duration
+	// NeedsResource asks the harness to create the resource's path before the first client opens.
+	NeedsResource bool
+	// Open returns a client once it is connected. The client implements the interface for Kind.
+	// The context covers the opening alone.
+	Open func(ctx context.Context, config Config) (Client, error)
+}
+
+// Makes reports whether the recipe makes the promise.
+func (r Recipe) Makes(p Promise) bool { return slices.Contains(r.Promises, p) }
+
+// Has reports whether the recipe allows the feature.
+func (r Recipe) Has(f Feature) bool { return !slices.Contains(r.Lacks, f) }
+
+// Config is what one client needs to reach the store.
+type Config struct {
+	Servers  []string      // this client's own proxies, as host:port
+	Resource string        // a path such as "/t42"; the recipe's nodes are at or under it
+	Lease    time.Duration // the session timeout to ask for
+	Permits  int           // for a semaphore
+}
+
+// Client is one participant, with its own connection and session.
+type Client interface {
+	// Close ends the session. It may be called while another call blocks, and should unblock it.
+	Close() error
+}
+
+// Lock is the client of a mutex, a read-write lock, a semaphore or an election. It gets one call
+// at a time, except that Check and Close may arrive while another blocks. An error means that the
+// call's effect is unknown.
+type Lock interface {
+	Client
+	// Acquire waits up to timeout for the lock; zero is a try. Running out of time is no error.
+	// In an election it campaigns, or waits again if the client is already a candidate, and the
+	// candidacy lasts until Release even if the time runs out.
+	Acquire(ctx context.Context, mode Mode, timeout time.Duration) (Grant, error)
+	// Check reports, without the network, whether the client believes that it has held the lock
+	// ever since its outermost Acquire.
+	Check(ctx context.Context, mode Mode) (bool, error)
+	// Release undoes one Acquire; in an election it resigns. It is also called after Check has
+	// said no, again after it has failed, and on clients that hold nothing.
+	Release(ctx context.Context, mode Mode) error
+}
+
+// Grant is the answer to an Acquire.
+type Grant struct {
+	Held  bool  // false when the time ran out
+	Token int64 // the fencing token, if the recipe is Fenced
+}

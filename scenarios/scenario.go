@@ -1,0 +1,134 @@
+// Package scenarios holds what a run does, as plain data: its loader, its writer and the built-in
+// scenarios.
+package scenarios
+
+import (
+	"time"
+
+	"github.com/lockpick/lockpick/recipes"
+)
+
+// Version is the newest format that this release reads.
+const Version = 1
+
+// Pass is what is expected of a recipe that should break no guarantee.
+const Pass = "pass"
+
+// Scenario is a script of steps, or generated load with scripted or seeded faults.
+type Scenario struct {
+	Name    string
+	About   string
+	Recipes []Expectation
+	Seed    *int64 // fixes the seed, as a replay does; a flag beats it
+	Settings
+	Clients  []Client // in order of first mention, under "clients" or in a step
+	Steps    []Step
+	Workload *Workload
+	Nemesis  *Nemesis
+}
+
+// Expectation is a recipe, and Pass or a guarantee that it must be seen to break.
+type Expectation struct {
+	Recipe string
+	Expect string
+}
+
+// Settings are the fields that flags can override. A zero field is not set.
+type Settings struct {
+	Lease    time.Duration
+	Bound    time.Duration
+	Topology string
+	Set      map[string]string // server settings
+}
+
+// Client is a participant in a script.
+type Client struct {
+	Name string
+	On   string // Leader or Follower, to choose the server that it first connects to
+}
+
+// Roles name servers. A client's name also names the server that it is on.
+const (
+	Leader   = "leader"
+	Follower = "follower"
+	Majority = "majority" // the leader, and as many followers as it takes
+	All      = "all"
+	Same     = "same" // the servers that the previous fault on servers hit
+)
+
+// Roles that name a client.
+const (
+	Holder = "holder" // one that holds the lock, or else the next to be granted it
+	Anyone = "anyone" // one that the seed picks; only under generated load
+)
+
+// The steps that are not faults.
+const (
+	Acquire = "acquire" // "try" loads as an acquire with a Timeout of zero
+	Release = "release"
+	Await   = "await" // wait until the client's call has returned
+	Sleep   = "sleep"
+	Heal    = "heal"
+)
+
+// Step is one line of a script: a call, a wait, a fault or a heal.
+type Step struct {
+	Line   int    // where it stands in its file
+	Do     string // one of the steps above, or a fault's name
+	Client string // who calls, whom a fault hits, or whose message sets a fault off
+
+	Mode    recipes.Mode // of an acquire or a release; empty means write
+	Timeout *Span        // of an acquire; nil outlasts the bound
+
+	For     Span   // how long a sleep or a fault lasts; a fault without it lasts until a heal
+	Healing string // the name of the faults that a heal ends, or All
+
+	Server    string        // the role of the servers that a fault hits
+	At        *Point        // the message at which a fault fires; nil fires it at once
+	Direction string        // In or Out, for a fault that blocks only one
+	By        time.Duration // how much slower a link gets
+}
+
+// The directions of a server's traffic.
+const (
+	In  = "in"
+	Out = "out"
+)
+
+// Point names one message of a client, counted from the step that names it.
+type Point struct {
+	Kind   string // "request", "reply" or "event"
+	Name   string // as the store's protocol calls it
+	Result string // of a reply; AnyResult for all; empty takes the message's default
+	Nth    int    // from 1; zero means the first
+	After  bool   // fire just after the message is delivered instead of just before
+}
+
+// AnyResult matches a reply whatever its result.
+const AnyResult = "any"
+
+// Span is a length of time, given outright ("250ms") or in leases ("1.5 leases").
+type Span struct {
+	Fixed  time.Duration
+	Leases float64
+}
+
+// Of returns the span's length for a lease.
+func (s Span) Of(lease time.Duration) time.Duration {
+	return s.Fixed + time.Duration(s.Leases*float64(lease))
+}
+
+// Workload is generated load. Beside it, steps may only be faults, heals and sleeps.
+type Workload struct {
+	Clients   int
+	Resources int
+	Duration  time.Duration // the least time it runs; it also outlasts the steps
+	Hold      time.Duration // a hold lasts up to this long
+	Reads     float64       // the share of reads, for a read-write lock
+}
+
+// Nemesis is a seeded schedule of faults, for generated load.
+type Nemesis struct {
+	Every  time.Duration
+	Faults []string
+}
