@@ -1,0 +1,87 @@
+// Package host runs servers as child processes, and sees to it that none outlives the harness.
+// It knows no store.
+package host
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+)
+
+// Host owns a temporary folder, some ports and the processes started on it.
+type Host struct {
+	Dir string
+
+	reaper, janitor *guard
+
+	mu        sync.Mutex
+	processes []*Process
+	ports     []io.Closer
+}
+
+// guard is a shell that acts when its stdin closes, which the kernel does however the harness ends.
+// Unlike a parent-death signal, that works on every Unix.
+type guard struct {
+	cmd   *exec.Cmd
+	stdin io.Closer
+}
+
+func startGuard(action string, args ...string) (*guard, error) {
+	cmd := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT TERM; read -r _; " + action, "lockpick-guard"}, args...)...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	return &guard{cmd, stdin}, cmd.Start()
+}
+
+// New returns a host with an empty folder.
+func New() (*Host, error) {
+	dir, err := os.MkdirTemp("", "lockpick-")
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{Dir: dir}
+	// Every process joins the reaper's group. The janitor waits for them to die before it sweeps.
+	if h.reaper, err = startGuard("kill -KILL 0"); err == nil {
+		h.janitor, err = startGuard(`sleep 1 >/dev/null 2>&1; rm -rf -- "$1"`, dir)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("start a shell: %w", err), os.Remove(dir))
+	}
+	return h, nil
+}
+
+// Close kills the processes and removes the folder.
+func (h *Host) Close() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, p := range h.processes {
+		p.retire()
+	}
+	_ = h.reaper.stdin.Close()
+	_ = h.reaper.cmd.Wait() // It kills itself with its group.
+	_ = h.janitor.cmd.Process.Kill()
+	_ = h.janitor.cmd.Wait()
+	for _, port := range h.ports {
+		_ = port.Close()
+	}
+	return os.RemoveAll(h.Dir)
+}
+
+// Err reports a process that has exited without being told to.
+func (h *Host) Err() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, p := range h.processes {
+		if err := p.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

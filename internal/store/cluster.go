@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/lockpick/lockpick/internal/host"
+	"github.com/lockpick/lockpick/internal/network"
+)
+
+const (
+	// patience is how long servers get to agree on their roles, even on an overloaded machine.
+	patience  = time.Minute
+	rolesPoll = 15 * time.Millisecond
+)
+
+// Cluster is running servers, with every link behind a proxy.
+type Cluster struct {
+	*Site
+	Servers
+	resources atomic.Int64
+}
+
+// Open starts a cluster and waits until it serves.
+func (s Store) Open(ctx context.Context, spec Spec) (*Cluster, error) {
+	h, err := host.New()
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{Site: &Site{Host: h}}
+	if c.Network, err = network.Start(); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	if c.Servers, err = s.Start(c.Site, spec); err == nil {
+		err = c.Ready(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// Close stops the servers and removes their data.
+func (c *Cluster) Close() error {
+	if c.Servers != nil {
+		c.Servers.Close()
+	}
+	return errors.Join(c.Host.Close(), c.Network.Close())
+}
+
+// Ready waits until every server serves.
+func (c *Cluster) Ready(ctx context.Context) error {
+	_, err := c.await(ctx, "all serve", func(roles []Role) bool {
+		return slices.Contains(roles, Leader) && !slices.Contains(roles, Absent)
+	})
+	return err
+}
+
+// Led waits until there is a leader, and returns each server's role.
+func (c *Cluster) Led(ctx context.Context) ([]Role, error) {
+	return c.await(ctx, "choose a leader", func(roles []Role) bool { return slices.Contains(roles, Leader) })
+}
+
+func (c *Cluster) await(ctx context.Context, goal string, reached func([]Role) bool) (roles []Role, err error) {
+	late := fmt.Errorf("the servers did not %s within %s", goal, patience)
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, late)
+	defer cancel()
+	err = Poll(ctx, rolesPoll, func() (bool, error) {
+		roles = c.Roles(ctx)
+		return reached(roles), c.Host.Err()
+	})
+	if errors.Is(err, late) {
+		err = fmt.Errorf("%w. The log of %s ends:\n%s", err, c.Processes[0].Name, host.Tail(c.Processes[0].Log))
+	}
+	return roles, err
+}
+
+// Resource returns a resource that no one has used.
+func (c *Cluster) Resource() string { return fmt.Sprintf("/t%d", c.resources.Add(1)) }
+
+// Line is one client's own way to the servers.
+type Line struct {
+	*network.Link
+	Session
+	Addrs []string
+}
+
+// Line returns a new line, for a client of the resource. Close it after the client.
+func (c *Cluster) Line(resource string) (*Line, error) {
+	link := c.Network.Link()
+	addrs, session, err := c.Connect(link, resource)
+	if err != nil {
+		link.Close()
+		return nil, err
+	}
+	return &Line{link, session, addrs}, nil
+}

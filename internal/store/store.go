@@ -1,0 +1,109 @@
+// Package store is what the harness needs of the system that a lock is built on. Each store
+// implements it in a folder of its own.
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/lockpick/lockpick/internal/host"
+	"github.com/lockpick/lockpick/internal/network"
+)
+
+// Store describes a store and starts clusters of it.
+type Store struct {
+	Name       string
+	Topologies []string            // the first is the default
+	Messages   map[string][]string // the names of each kind of message
+	Results    []string
+	Settings   Settings
+	// Find says which installation Start would use, or returns a *Missing.
+	Find func() (string, error)
+	// Start starts the servers on the site. They need not be ready yet.
+	Start func(site *Site, spec Spec) (Servers, error)
+}
+
+// Spec is the cluster that a scenario asks for. Scenarios with equal specs can share one.
+type Spec struct {
+	Topology string
+	Set      map[string]string
+}
+
+// Servers is the part of a running cluster that only its store understands.
+type Servers interface {
+	// Roles asks each server that is awake what it is now.
+	Roles(ctx context.Context) []Role
+	// Connect gives one client its own way to the servers, on link.
+	Connect(link *network.Link, resource string) (addrs []string, session Session, err error)
+	// Create makes the resource, for a recipe that needs it to exist.
+	Create(ctx context.Context, resource string) error
+	// Remove deletes what a trial left under the resource.
+	Remove(ctx context.Context, resource string) error
+	Close()
+}
+
+// Role is what a server is doing.
+type Role int
+
+// The roles.
+const (
+	Absent Role = iota // down, frozen or not serving
+	Leader
+	Follower
+)
+
+// Session is the store's view of one client, through all the sessions that it opens.
+type Session interface {
+	// Number says which of its sessions the client is in, from 1.
+	Number() int
+	// Expire ends the session by force, or returns ErrNoTarget. It calls fire, unless that is nil,
+	// before anyone can see the effect.
+	Expire(ctx context.Context, fire func()) error
+	// Linger keeps the session alive while the client hears nothing of it, or returns ErrNoTarget.
+	Linger() (heal func(), err error)
+	// Owns names what the client still has under its resource.
+	Owns(ctx context.Context) ([]string, error)
+	// Succeeds foretells whether a Tentative request will succeed.
+	Succeeds(ctx context.Context, request *network.Message) bool
+}
+
+// ErrNoTarget says that there was nothing for a fault to hit.
+var ErrNoTarget = errors.New("there was nothing to hit")
+
+// Missing is the error for something that is not installed.
+type Missing struct {
+	What    string
+	Install string // the command that installs it
+}
+
+func (m *Missing) Error() string { return m.What + " is not installed. To install it:  " + m.Install }
+
+// Site is where a cluster's servers run. A store adds its servers and their links to it.
+type Site struct {
+	Host    *host.Host
+	Network *network.Network
+	// Processes are the servers that hold data, by number.
+	Processes []*host.Process
+	Peers     []Peer
+}
+
+// Peer is the link on which one server dials another.
+type Peer struct {
+	From, To int
+	Link     *network.Link
+}
+
+// Poll calls try until it reports that it is done or fails, or the context ends.
+func Poll(ctx context.Context, every time.Duration, try func() (done bool, err error)) error {
+	for {
+		if done, err := try(); done || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(every):
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package zookeeper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/internal/store"
+)
+
+const ensembleSize = 3
+
+// ensemble is the running servers.
+type ensemble struct {
+	site    *store.Site
+	members []member
+	*admin
+}
+
+// member is where one server really listens, and how it reaches each other one.
+type member struct {
+	client, quorum, election string
+	quorumVia, electionVia   []string
+}
+
+func start(site *store.Site, spec store.Spec) (store.Servers, error) {
+	install, err := find()
+	if err != nil {
+		return nil, err
+	}
+	e := &ensemble{site: site, members: make([]member, ensembleSize)}
+	for i := range e.members {
+		m := &e.members[i]
+		m.quorumVia, m.electionVia = make([]string, len(e.members)), make([]string, len(e.members))
+		for _, addr := range []*string{&m.client, &m.quorum, &m.election} {
+			if *addr, err = site.Host.Addr(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := e.wirePeers(); err != nil {
+		return nil, err
+	}
+	for i := range e.members {
+		if err := e.launch(i, install, spec.Set); err != nil {
+			return nil, err
+		}
+	}
+	addrs, err := e.listen(site.Network.Link(), nil)
+	if err != nil {
+		return nil, err
+	}
+	e.admin = newAdmin(addrs)
+	return e, nil
+}
+
+// wirePeers gives each server its own proxies to each other one.
+func (e *ensemble) wirePeers() (err error) {
+	for i := range e.members {
+		from := &e.members[i]
+		for j := range e.members {
+			if i == j {
+				from.quorumVia[j], from.electionVia[j] = from.quorum, from.election
+				continue
+			}
+			to, link := &e.members[j], e.site.Network.Link()
+			e.site.Peers = append(e.site.Peers, store.Peer{From: i, To: j, Link: link})
+			if from.quorumVia[j], err = link.Listen(to.quorum, j, nil); err != nil {
+				return err
+			}
+			wayBack := func(*network.Conn) network.Codec { return &hello{addr: to.electionVia[i]} }
+			if from.electionVia[j], err = link.Listen(to.election, j, wayBack); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *ensemble) launch(i int, install installation, set map[string]string) error {
+	p, err := e.site.Host.Process(fmt.Sprintf("server-%d", i+1))
+	if err != nil {
+		return err
+	}
+	e.site.Processes = append(e.site.Processes, p)
+	if err := configure(p.Dir, i, e.members[i], set); err != nil {
+		return err
+	}
+	return p.Start(install.command("zoo.cfg")...)
+}
+
+// configure writes the files of server i into the folder that it runs in.
+func configure(dir string, i int, m member, set map[string]string) error {
+	config := store.Configuration(defaults, set, "=") + "dataDir=./data\nclientPort=" + port(m.client) + "\n"
+	for j := range m.quorumVia {
+		config += fmt.Sprintf("server.%d=%s:%s\n", j+1, m.quorumVia[j], port(m.electionVia[j]))
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, "zoo.cfg"), []byte(config), 0o600),
+		os.Mkdir(filepath.Join(dir, "data"), 0o700),
+		os.WriteFile(filepath.Join(dir, "data", "myid"), []byte(strconv.Itoa(i+1)), 0o600))
+}
+
+func port(addr string) string {
+	_, port, _ := net.SplitHostPort(addr)
+	return port
+}
+
+// listen opens a way to each server's client port on link.
+func (e *ensemble) listen(link *network.Link, codec func(*network.Conn) network.Codec) (addrs []string, err error) {
+	addrs = make([]string, len(e.members))
+	for i, m := range e.members {
+		if addrs[i], err = link.Listen(m.client, i, codec); err != nil {
+			return nil, err
+		}
+	}
+	return addrs, nil
+}
+
+func (e *ensemble) Connect(link *network.Link, resource string) ([]string, store.Session, error) {
+	s := &session{admin: e.admin, link: link, resource: resource}
+	link.Observe(s.observe)
+	addrs, err := e.listen(link, func(*network.Conn) network.Codec { return &decoder{session: s} })
+	return addrs, s, err
+}
+
+func (e *ensemble) Roles(ctx context.Context) []store.Role {
+	roles, epochs := make([]store.Role, len(e.members)), make([]uint64, len(e.members))
+	var asking sync.WaitGroup
+	for i, p := range e.site.Processes {
+		if p.Awake() {
+			asking.Go(func() { roles[i], epochs[i] = askRole(ctx, e.addrs[i]) })
+		}
+	}
+	asking.Wait()
+	// A deposed leader goes on calling itself one for a while.
+	for i := range roles {
+		for j := range roles {
+			if roles[i] == store.Leader && roles[j] == store.Leader && epochs[i] < epochs[j] {
+				roles[i] = store.Absent
+			}
+		}
+	}
+	return roles
+}
+
+var status = regexp.MustCompile(`Zxid: 0x([0-9a-f]+)\nMode: (\w+)`)
+
+// askRole sends "srvr", which every server answers whatever its whitelist.
+func askRole(ctx context.Context, addr string) (role store.Role, epoch uint64) {
+	conn, err := dial(ctx, addr)
+	if err != nil {
+		return store.Absent, 0
+	}
+	defer conn.Close() //nolint:errcheck // The answer has been read.
+	_, _ = conn.Write([]byte("srvr"))
+	answer, _ := io.ReadAll(conn) // A failure leaves no status to match.
+	match := status.FindSubmatch(answer)
+	if match == nil {
+		return store.Absent, 0
+	}
+	zxid, _ := strconv.ParseUint(string(match[1]), 16, 64)
+	if string(match[2]) == "leader" {
+		return store.Leader, zxid >> 32
+	}
+	return store.Follower, zxid >> 32
+}
+
+// dial opens a connection for one short exchange.
+func dial(ctx context.Context, addr string) (net.Conn, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
+	if err != nil {
+		return nil, err
+	}
+	return conn, conn.SetDeadline(time.Now().Add(time.Second))
+}

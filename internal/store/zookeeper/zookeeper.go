@@ -1,0 +1,63 @@
+// Package zookeeper runs a ZooKeeper ensemble behind proxies and understands its protocol.
+package zookeeper
+
+import (
+	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/internal/store"
+)
+
+// Store is ZooKeeper.
+var Store = store.Store{
+	Name:       "zookeeper",
+	Topologies: []string{"ensemble"},
+	Messages: map[string][]string{
+		network.Request: requestNames(),
+		network.Reply:   requestNames(),
+		network.Event:   sortedValues(eventNames),
+	},
+	Results: sortedValues(resultNames),
+	Settings: store.Settings{
+		"tickTime":                    store.Positive,
+		"initLimit":                   store.Positive,
+		"syncLimit":                   store.Positive,
+		"minSessionTimeout":           store.Positive,
+		"maxSessionTimeout":           store.Positive,
+		"snapCount":                   store.Positive,
+		"cnxTimeout":                  store.Positive,
+		"globalOutstandingLimit":      store.Positive,
+		"connectToLearnerMasterLimit": store.Positive,
+		"forceSync":                   store.YesNo,
+	},
+	Find: func() (string, error) {
+		found, err := find()
+		return found.String(), err
+	},
+	Start: start,
+}
+
+// defaults favour short trials: quick ticks, and whatever session timeout a client asks for.
+var defaults = map[string]string{
+	"tickTime":           "100",
+	"initLimit":          "10",
+	"syncLimit":          "5",
+	"minSessionTimeout":  "200",
+	"maxSessionTimeout":  "600000",
+	"maxClientCnxns":     "0",
+	"admin.enableServer": "false",
+	"clientPortAddress":  "127.0.0.1",
+	"preAllocSize":       "1024",
+	// SIGKILL loses nothing that was written, so waiting for the disk would only add noise.
+	"forceSync": "no",
+	// Elections otherwise back off for up to a minute after a long outage.
+	"fastleader.minNotificationInterval": "100",
+	"fastleader.maxNotificationInterval": "400",
+}
+
+var jvmFlags = []string{
+	"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m",
+	"-Djava.net.preferIPv4Stack=true",
+	"-Dzookeeper.jmx.log4j.disable=true",
+	"-Dorg.slf4j.simpleLogger.showDateTime=true", "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
+	// Empty containers must vanish within a trial, as they do in production within a minute.
+	"-Dznode.container.checkIntervalMs=100", "-Dznode.container.maxPerMinute=1000000",
+}
