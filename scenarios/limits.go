@@ -7,6 +7,7 @@ const (
 	MaxFileSize   = 1 << 20 // bytes
 	MaxNesting    = 16      // lists and maps inside each other
 	MaxKeys       = 1000    // in one map
+	MaxEntries    = 100_000 // keys and list items in the whole file
 	MaxNameLength = 128     // bytes in a key, or in the name of a scenario or a client
 )
 

@@ -8,7 +8,7 @@ import (
 )
 
 // screen enforces the limits on a file's structure. It works on tokens, because the parser's time
-// and memory grow with the square of the nesting and of the size of a list or a map.
+// and memory grow with the square of the nesting and of the number of entries.
 func screen(tokens token.Tokens) error {
 	var o outline
 	for _, t := range tokens {
@@ -27,8 +27,8 @@ func screen(tokens token.Tokens) error {
 type outline struct {
 	open     []collection
 	previous *token.Token
-	begun    bool // the document has content
-	ended    bool // a "---" or a "..." has followed it
+	entries  int  // in the whole file
+	ended    bool // a "---" or a "..." has followed an entry
 }
 
 type collection struct {
@@ -40,7 +40,7 @@ type collection struct {
 func (o *outline) add(t *token.Token) error {
 	switch {
 	case t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType:
-		o.ended = o.begun
+		o.ended = o.entries > 0
 		return nil
 	case o.ended:
 		return errors.New("a second document starts here; a file holds one scenario")
@@ -104,18 +104,20 @@ func (o *outline) closeWhile(over func(collection) bool) {
 }
 
 func (o *outline) push(kind nodeKind, column int) error {
-	o.begun = true
-	o.open = append(o.open, collection{kind: kind, column: column, entries: 1})
+	o.open = append(o.open, collection{kind: kind, column: column})
 	if len(o.open) > MaxNesting {
 		return fmt.Errorf("lists and maps are nested more than %d deep", MaxNesting)
 	}
-	return nil
+	return o.count()
 }
 
 func (o *outline) count() error {
 	c := o.top()
 	c.entries++
+	o.entries++
 	switch {
+	case o.entries > MaxEntries:
+		return fmt.Errorf("more than %d keys and list items in the file", MaxEntries)
 	case c.kind == listNode && c.entries > MaxSteps:
 		return fmt.Errorf("more than %d steps, or other items, in one list", MaxSteps)
 	case c.kind == mapNode && c.entries > MaxKeys:

@@ -67,7 +67,7 @@ func readYAML(data []byte) (node, error) {
 	// Duplicates are left to convertMap, which also sees those that differ in letter case.
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return node{}, errorAt(syntax.GetToken().Position.Line, "not valid YAML: %s", syntax.GetMessage())
+		return node{}, errorAt(syntax.GetToken().Position.Line, "not valid YAML: %s%s", syntax.GetMessage(), invisibleCause(text))
 	}
 	if err != nil {
 		return node{}, err
@@ -78,6 +78,15 @@ func readYAML(data []byte) (node, error) {
 		}
 	}
 	return node{}, errors.New("the file is empty")
+}
+
+// invisibleCause points at what pasting from a web page leaves behind, and no editor shows.
+func invisibleCause(text string) string {
+	before, _, found := strings.Cut(text, "\u00a0")
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("; line %d has a no-break space, where YAML needs a plain one", 1+strings.Count(before, "\n"))
 }
 
 // decode returns the file as UTF-8 with plain line ends.
