@@ -4,6 +4,7 @@ package recipes
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 )
@@ -108,3 +109,6 @@ type Grant struct {
 	Held  bool  // false when the time ran out
 	Token int64 // the fencing token, if the recipe is Fenced
 }
+
+// ErrPanic is in the error of a call during which the library panicked, or its process exited.
+var ErrPanic = errors.New("panic")

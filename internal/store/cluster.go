@@ -54,8 +54,13 @@ func (c *Cluster) Close() error {
 
 // Ready waits until every server serves.
 func (c *Cluster) Ready(ctx context.Context) error {
+	return c.ReadyUnless(ctx, func() bool { return false })
+}
+
+// ReadyUnless is Ready, but stops waiting once there is a good reason for a server not to serve.
+func (c *Cluster) ReadyUnless(ctx context.Context, excused func() bool) error {
 	_, err := c.await(ctx, "all serve", func(roles []Role) bool {
-		return slices.Contains(roles, Leader) && !slices.Contains(roles, Absent)
+		return excused() || slices.Contains(roles, Leader) && !slices.Contains(roles, Absent)
 	})
 	return err
 }

@@ -1,0 +1,137 @@
+package nemesis
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lockpick/lockpick/internal/host"
+	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/scenarios"
+	"github.com/lockpick/lockpick/workloads"
+)
+
+// electionPatience is how long a fault aimed by role waits for there to be a leader.
+const electionPatience = 15 * time.Second
+
+// findClient resolves a name or a role, or returns nil.
+func (n *Nemesis) findClient(ctx context.Context, name string, pick int) *workloads.Client {
+	switch name {
+	case scenarios.Holder:
+		return n.group.Holder(ctx, pick)
+	case scenarios.Anyone:
+		if clients := n.group.Clients(); len(clients) > 0 {
+			return clients[pick%len(clients)]
+		}
+	}
+	return n.group.Client(name)
+}
+
+// findServers resolves a role, or the name of a client that is on the server.
+func (n *Nemesis) findServers(ctx context.Context, role string, pick int) ([]int, error) {
+	cluster := n.group.Cluster
+	switch role {
+	case scenarios.Same:
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		return n.lastServers, nil
+	case scenarios.All:
+		all := make([]int, len(cluster.Processes))
+		for i := range all {
+			all[i] = i
+		}
+		return all, nil
+	case scenarios.Leader, scenarios.Follower, scenarios.Majority:
+		ctx, cancel := context.WithTimeout(ctx, electionPatience)
+		defer cancel()
+		roles, err := cluster.Led(ctx)
+		if err != nil {
+			return nil, cluster.Host.Err()
+		}
+		return n.byRole(role, roles, pick), nil
+	}
+	if c := n.findClient(ctx, role, pick); c != nil {
+		return []int{c.Line.Server()}, nil
+	}
+	return nil, nil
+}
+
+// byRole takes, of the followers, the one that has been spared longest, so that repeated faults go round.
+func (n *Nemesis) byRole(role string, roles []store.Role, pick int) []int {
+	var followers []int
+	for i := range roles {
+		if server := (i + pick) % len(roles); roles[server] == store.Follower {
+			followers = append(followers, server)
+		}
+	}
+	n.mu.Lock()
+	slices.SortStableFunc(followers, func(a, b int) int { return n.lastHit[a] - n.lastHit[b] })
+	n.mu.Unlock()
+	if role == scenarios.Follower {
+		return followers[:min(1, len(followers))]
+	}
+	servers := []int{slices.Index(roles, store.Leader)}
+	if role == scenarios.Majority {
+		servers = append(servers, followers[:min(len(roles)/2, len(followers))]...)
+	}
+	return servers
+}
+
+// who names the target for a story.
+func (t *target) who() string {
+	if t.Server == "" {
+		return t.client.Name
+	}
+	var names []string
+	for _, server := range t.servers {
+		names = append(names, t.cluster.Processes[server].Name)
+	}
+	switch who := strings.Join(names, ", "); t.Server {
+	case scenarios.Same:
+		return who
+	case scenarios.All:
+		return "every server"
+	case scenarios.Leader, scenarios.Follower, scenarios.Majority:
+		return fmt.Sprintf("the %s (%s)", t.Server, who)
+	default:
+		return fmt.Sprintf("the server of %s (%s)", t.Server, who)
+	}
+}
+
+// what names the message for a story.
+func (t *target) what() string {
+	m := t.message.Meaning
+	m.Kind = strings.Replace(m.Kind, network.Event, network.Request, 1) // Told bare, without "is told".
+	return fmt.Sprintf("the %s %q", t.message.Kind, workloads.Tell(m))
+}
+
+// peers are the links between the servers that are hit and any other.
+func (t *target) peers() []store.Peer {
+	return slices.DeleteFunc(slices.Clone(t.cluster.Peers), func(p store.Peer) bool {
+		return !slices.Contains(t.servers, p.From) && !slices.Contains(t.servers, p.To)
+	})
+}
+
+// links are the client's, or the servers' with their peers.
+func (t *target) links() (links []*network.Link) {
+	if t.Server == "" {
+		return []*network.Link{t.client.Line.Link}
+	}
+	for _, peer := range t.peers() {
+		links = append(links, peer.Link)
+	}
+	return links
+}
+
+// awake are the processes of the servers that are hit, less those already killed or frozen.
+func (t *target) awake() (processes []*host.Process) {
+	for _, server := range t.servers {
+		if p := t.cluster.Processes[server]; p.Awake() {
+			processes = append(processes, p)
+		}
+	}
+	return processes
+}

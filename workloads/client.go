@@ -1,0 +1,230 @@
+package workloads
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/recipes"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+const (
+	connectPatience = 30 * time.Second
+	closePatience   = 2 * time.Second
+)
+
+// Client is one participant: a recipe's client, its line to the servers, and what it holds.
+type Client struct {
+	Process history.Process
+	Name    string
+	Line    *store.Line
+
+	group     *Group
+	resource  *resource
+	wire      *wire
+	handle    recipes.Client
+	asking    turnstile // one check at a time
+	opened    atomic.Bool
+	gone      chan struct{} // closed when it has crashed or left
+	recording sync.Mutex    // keeps events from following that
+	leave     func()
+
+	mu        sync.Mutex
+	holds     map[recipes.Mode]*hold
+	candidate bool          // it has campaigned and not resigned
+	resigning bool          // a script wants it to
+	pauses    int           // how many pauses hold it
+	resumed   chan struct{} // closed when the last pause ends
+	last      chan struct{} // closed when the last task that was started has ended
+	waiting   *wait         // its pending acquire
+}
+
+func newClient(g *Group, p history.Process, name string, r *resource, line *store.Line) *Client {
+	if name == "" {
+		name = new(history.Header).Name(p)
+	}
+	c := &Client{
+		Process: p, Name: name, Line: line, group: g, resource: r,
+		asking: make(turnstile, 1), gone: make(chan struct{}), holds: map[recipes.Mode]*hold{}, last: make(chan struct{}),
+	}
+	close(c.last)
+	c.wire = tap(c)
+	c.leave = sync.OnceFunc(c.close)
+	return c
+}
+
+// connect opens the recipe's client, on a server of the given role if there is one.
+func (c *Client) connect(ctx context.Context, on string) (err error) {
+	g := c.group
+	ctx, cancel := context.WithTimeout(ctx, connectPatience)
+	defer cancel()
+	if on != "" {
+		roles, err := g.Cluster.Led(ctx)
+		if err != nil {
+			return err
+		}
+		server := slices.Index(roles, map[string]store.Role{scenarios.Leader: store.Leader, scenarios.Follower: store.Follower}[on])
+		if server < 0 {
+			return fmt.Errorf("client %s cannot be on a %s: there is none", c.Name, on)
+		}
+		defer c.Line.Refuse(func(other int) bool { return other != server })()
+	}
+	config := recipes.Config{Servers: slices.Clone(c.Line.Addrs), Resource: c.resource.path, Lease: g.Scenario.Lease, Permits: 1}
+	if err = shield(func() (err error) { c.handle, err = g.Recipe.Open(ctx, config); return err }); err != nil {
+		return fmt.Errorf("open a client of %s: %w", g.Recipe.Name, err)
+	}
+	c.opened.Store(true)
+	return nil
+}
+
+func (c *Client) present() bool { return c.opened.Load() && !closed(c.gone) }
+
+// vanish ends the client's part in the history.
+func (c *Client) vanish() {
+	c.recording.Lock()
+	if !closed(c.gone) {
+		close(c.gone)
+	}
+	c.recording.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, h := range c.holds {
+		c.resource.remove(h)
+	}
+	clear(c.holds)
+}
+
+func (c *Client) close() {
+	c.vanish()
+	defer c.Line.Close()
+	if !c.opened.Load() {
+		return
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		_ = shield(c.handle.Close) // The verdict is in, or the client has crashed.
+	}()
+	select {
+	case <-done:
+	case <-time.After(closePatience):
+	}
+}
+
+// Crash makes the client vanish, without a word to the servers. It calls fire between the client's
+// last event and any effect on others.
+func (c *Client) Crash(fire func()) {
+	c.vanish()
+	fire()
+	c.Line.Refuse(func(int) bool { return true })
+	c.Line.Cut()
+	go c.leave()
+}
+
+// Pause stops the client as a long garbage collection would, at the worst moment: a holder has
+// just checked that it holds, and makes its write when it wakes.
+func (c *Client) Pause() (resume func()) {
+	h := c.hold(recipes.Write)
+	cleared := h != nil && h.ask()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pauses++; c.pauses == 1 {
+		c.resumed = make(chan struct{})
+	}
+	return func() {
+		if cleared {
+			c.resource.write(h)
+		}
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.pauses--; c.pauses == 0 {
+			close(c.resumed)
+			c.resumed = nil
+		}
+	}
+}
+
+func (c *Client) paused() chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.resumed
+}
+
+// awake waits out a pause, and reports whether the client is still there.
+func (c *Client) awake() bool {
+	if resumed := c.paused(); resumed != nil {
+		select {
+		case <-resumed:
+		case <-c.gone:
+		}
+	}
+	return !closed(c.gone)
+}
+
+func (c *Client) record(e history.Event) {
+	c.recording.Lock()
+	defer c.recording.Unlock()
+	if !closed(c.gone) {
+		e.Process, e.Key = c.Process, c.resource.key
+		c.group.Record(e)
+	}
+}
+
+// call records an invocation, makes the call, and records the completion that f fills in. It
+// reports whether the call returned, without an error, to a client that is still there.
+func (c *Client) call(invoke history.Event, f func(completion *history.Event) error) bool {
+	if !c.awake() {
+		return false
+	}
+	invoke.Type = history.Invoke
+	c.record(invoke)
+	completion := history.Event{Type: history.OK, F: invoke.F, Mode: invoke.Mode}
+	err := shield(func() error { return f(&completion) })
+	if err != nil {
+		completion = history.Event{Type: history.Info, F: invoke.F, Mode: invoke.Mode, Error: err.Error(), Panic: isPanic(err)}
+	}
+	there := c.awake()
+	c.record(completion)
+	return there && err == nil
+}
+
+// start runs a task once the client's earlier ones have ended.
+func (c *Client) start(task func()) {
+	done := make(chan struct{})
+	c.mu.Lock()
+	before := c.last
+	c.last = done
+	c.mu.Unlock()
+	go func() {
+		defer close(done)
+		<-before
+		task()
+	}()
+}
+
+// idle is closed once the tasks started so far have ended.
+func (c *Client) idle() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.last
+}
+
+func closed(ch <-chan struct{}) bool {
+	select {
+	case <-ch:
+		return true
+	default:
+		return false
+	}
+}
+
+// turnstile is a mutex that a select can wait for.
+type turnstile chan struct{}
+
+func (t turnstile) idle() bool { return len(t) == 0 }

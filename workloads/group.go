@@ -1,0 +1,235 @@
+// Package workloads is what clients do: scripted steps, generated load, and the wrap-up that looks
+// for what was left behind. It records every call, and asks holders whether they still hold.
+package workloads
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/recipes"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+// Faults is the nemesis, as a workload uses it.
+type Faults interface {
+	// Do carries out a step that is a fault or a heal.
+	Do(step scenarios.Step) error
+	// Storm runs a seeded schedule for a length of time.
+	Storm(ctx context.Context, schedule scenarios.Nemesis, length time.Duration) error
+	// Finish lets timed faults run their course, and heals the others.
+	Finish() error
+}
+
+// Config is what a group of clients works with.
+type Config struct {
+	Scenario scenarios.Scenario // with its Lease set
+	Recipe   recipes.Recipe
+	Cluster  *store.Cluster
+	Seed     int64
+	Record   func(history.Event)
+}
+
+// Group is the clients of one trial.
+type Group struct {
+	Config
+	// Lease is the one that the servers granted, and Bound how long anything may take once faults are healed.
+	Lease, Bound time.Duration
+
+	ctx       context.Context // of every call; it ends with Close
+	cancel    context.CancelFunc
+	resources []*resource
+	trouble   trouble
+	onLoss    func(*Client, recipes.Mode) // called when a check says no
+
+	mu      sync.Mutex
+	clients []*Client
+}
+
+// opening is how many clients connect at once.
+const opening = 16
+
+// Open connects the scenario's clients. Nothing is recorded until Run.
+func Open(ctx context.Context, config Config) (*Group, error) {
+	g := &Group{Config: config}
+	g.ctx, g.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	if err := g.open(ctx); err != nil {
+		g.Close()
+		return nil, err
+	}
+	for _, c := range g.Clients() {
+		g.Lease = max(g.Lease, time.Duration(c.wire.lease.Load()))
+	}
+	if g.Lease == 0 {
+		g.Lease = g.Scenario.Lease
+	}
+	if g.Bound = g.Scenario.Bound; g.Bound == 0 {
+		g.Bound = 2*g.Lease + 2*time.Second
+	}
+	return g, nil
+}
+
+func (g *Group) open(ctx context.Context) error {
+	cast, resources := g.Scenario.Clients, 1
+	if load := g.Scenario.Workload; load != nil {
+		cast, resources = make([]scenarios.Client, load.Clients), load.Resources
+	}
+	for i := range resources {
+		r := &resource{path: g.Cluster.Resource()}
+		if resources > 1 {
+			r.key = fmt.Sprintf("lock%d", i+1)
+		}
+		g.resources = append(g.resources, r)
+		if g.Recipe.NeedsResource {
+			if err := g.Cluster.Create(ctx, r.path); err != nil {
+				return err
+			}
+		}
+	}
+	work, ctx := errgroup.WithContext(ctx)
+	work.SetLimit(opening)
+	for i, part := range cast {
+		c, err := g.enrol(part.Name, g.resources[i%resources])
+		if err != nil {
+			_ = work.Wait() // The first error is the one to tell.
+			return err
+		}
+		work.Go(func() error { return c.connect(ctx, part.On) })
+	}
+	return work.Wait()
+}
+
+// enrol adds a client that is not yet connected.
+func (g *Group) enrol(name string, r *resource) (*Client, error) {
+	line, err := g.Cluster.Line(r.path)
+	if err != nil {
+		return nil, err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	c := newClient(g, history.Process(len(g.clients)), name, r, line)
+	g.clients = append(g.clients, c)
+	return c, nil
+}
+
+// join adds a client in the middle of a run.
+func (g *Group) join(ctx context.Context, name string, r *resource) (*Client, error) {
+	c, err := g.enrol(name, r)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.connect(ctx, ""); err != nil {
+		c.leave()
+		return nil, err
+	}
+	c.wire.watch()
+	return c, nil
+}
+
+// newcomer is the name of the client that the wrap-up adds.
+const newcomer = "newcomer"
+
+// Names lists what a history calls the clients.
+func (g *Group) Names() (names []string) {
+	if g.Scenario.Workload != nil {
+		return nil
+	}
+	for _, c := range g.Scenario.Clients {
+		names = append(names, c.Name)
+	}
+	return append(names, newcomer)
+}
+
+// Clients lists those that have connected and not gone.
+func (g *Group) Clients() []*Client {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(g.clients), func(c *Client) bool { return !c.present() })
+}
+
+// Client finds a client by name, or returns nil if it has gone.
+func (g *Group) Client(name string) *Client {
+	clients := g.Clients()
+	if i := slices.IndexFunc(clients, func(c *Client) bool { return c.Name == name }); i >= 0 {
+		return clients[i]
+	}
+	return nil
+}
+
+// Run does the scenario's work, then the wrap-up.
+func (g *Group) Run(ctx context.Context, faults Faults) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	work := g.load
+	if g.Scenario.Workload == nil {
+		work, g.onLoss = g.script, (*Client).recover
+	}
+	g.trouble.stir()
+	for _, c := range g.Clients() {
+		c.wire.watch()
+	}
+	go g.patrol(ctx)
+	if err := work(ctx, faults); err != nil {
+		return err
+	}
+	return g.wrapUp(ctx)
+}
+
+// patrol asks the holders now and then, and watches for a machine that has fallen behind.
+func (g *Group) patrol(ctx context.Context) {
+	every := min(g.Lease/10, 100*time.Millisecond)
+	for last := time.Now(); sleep(ctx, every) == nil; last = time.Now() {
+		if lag := time.Since(last) - every; lag > g.Lease/3 {
+			g.starved("the harness stalled for %s", lag.Round(time.Millisecond))
+		}
+		for _, r := range g.resources {
+			for _, h := range r.holders() {
+				if h.client.asking.idle() {
+					go h.ask()
+				}
+			}
+		}
+	}
+}
+
+func (g *Group) starved(format string, args ...any) {
+	g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Starved, Text: fmt.Sprintf(format, args...)})
+}
+
+// Close closes the clients.
+func (g *Group) Close() {
+	g.cancel()
+	g.mu.Lock()
+	clients := slices.Clone(g.clients)
+	g.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, c := range clients {
+		closing.Go(c.leave)
+	}
+	closing.Wait()
+}
+
+// Sweep removes what the clients left in the store.
+func (g *Group) Sweep(ctx context.Context) error {
+	for _, r := range g.resources {
+		if err := g.Cluster.Remove(ctx, r.path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,128 @@
+package workloads
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/recipes"
+)
+
+// encore is how many more rounds the load makes once all is healed, to show that work goes on.
+const encore = 20
+
+// rounds is what a client does over and over under generated load. A round reports whether it got
+// its work done.
+var rounds = map[recipes.Kind]func(*worker) bool{
+	recipes.Mutex:     (*worker).mutexRound,
+	recipes.Semaphore: (*worker).mutexRound,
+	recipes.ReadWrite: (*worker).readWriteRound,
+	recipes.Election:  (*worker).electionRound,
+}
+
+// worker is a client under generated load, with its own seeded choices.
+type worker struct {
+	*Client
+	*rand.Rand
+	failed bool // its last acquire ended in an error
+}
+
+// load runs the clients while the steps and the schedule make trouble.
+func (g *Group) load(ctx context.Context, faults Faults) error {
+	var done atomic.Int64
+	working, stop := context.WithCancel(ctx)
+	defer stop()
+	for _, c := range g.Clients() {
+		g.employ(working, c, rand.New(rand.NewPCG(uint64(g.Seed), uint64(c.Process))), &done)
+	}
+	length := g.Scenario.Workload.Duration
+	troubles, troubled := errgroup.WithContext(ctx)
+	troubles.Go(func() error { return sleep(troubled, length) })
+	troubles.Go(func() error {
+		for _, step := range g.Scenario.Steps {
+			if err := g.interlude(troubled, step, faults); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if schedule := g.Scenario.Nemesis; schedule != nil {
+		troubles.Go(func() error { return faults.Storm(troubled, *schedule, length) })
+	}
+	if err := troubles.Wait(); err != nil {
+		return err
+	}
+	if err := faults.Finish(); err != nil {
+		return err
+	}
+	goal, healed := done.Load()+encore, time.Now()
+	return store.Poll(ctx, 5*time.Millisecond, func() (bool, error) {
+		return done.Load() >= goal || time.Since(healed) > g.Bound+slack, nil
+	})
+}
+
+// employ has a client make rounds until the context ends. One that has crashed, or whose handle
+// is spent, is replaced.
+func (g *Group) employ(ctx context.Context, c *Client, random *rand.Rand, done *atomic.Int64) {
+	w := &worker{Client: c, Rand: random}
+	seed := random.Uint64()
+	c.start(func() {
+		for ctx.Err() == nil && c.present() {
+			if rounds[g.Recipe.Kind](w) {
+				done.Add(1)
+			}
+			if !g.Recipe.Has(recipes.Reuse) {
+				c.leave()
+			}
+		}
+	})
+	go func() {
+		select {
+		case <-ctx.Done():
+		case <-c.gone:
+		}
+		for ctx.Err() == nil {
+			if heir, err := g.join(ctx, "", c.resource); err == nil {
+				g.employ(ctx, heir, rand.New(rand.NewPCG(seed, 0)), done)
+				return
+			}
+			_ = sleep(ctx, g.Lease/4) // The loop's condition sees the end.
+		}
+	}()
+}
+
+func (w *worker) oneIn(n int) bool { return w.IntN(n) == 0 }
+
+// take acquires: now and then as a try or in a hurry, but mostly with time to show a lack of progress.
+func (w *worker) take(mode recipes.Mode) bool {
+	g := w.group
+	a := attempt{mode: mode, timeout: 3 * g.Bound, again: w.failed}
+	switch w.IntN(20) {
+	case 0:
+		a.timeout = 0
+	case 1:
+		a.timeout = time.Duration(1+w.IntN(20)) * time.Millisecond
+	}
+	granted, answered := w.acquire(a)
+	if w.failed = !answered; w.failed {
+		_ = sleep(g.ctx, 20*time.Millisecond) // The worker's loop sees the end.
+	}
+	return granted
+}
+
+// work spends a while in the critical section, and stays there while a fault has caught it.
+func (w *worker) work(mode recipes.Mode) {
+	g := w.group
+	if most := g.Scenario.Workload.Hold; most > 0 {
+		_ = sleep(g.ctx, time.Duration(w.Int64N(int64(most)))) // The worker's loop sees the end.
+	}
+	h := w.hold(mode)
+	_ = store.Poll(g.ctx, 5*time.Millisecond, func() (bool, error) {
+		return h == nil || h.over.Load() ||
+			time.Now().UnixNano() > h.pinned.Load() && !g.trouble.isActive(int(h.caughtBy.Load())), nil
+	})
+}

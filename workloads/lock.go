@@ -1,0 +1,187 @@
+package workloads
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/recipes"
+)
+
+// releaseTries is how often a release may fail with no fault active before it is given up.
+const releaseTries = 3
+
+// attempt is how an acquire is made.
+type attempt struct {
+	mode         recipes.Mode
+	timeout      time.Duration
+	again, probe bool
+}
+
+// wait is a pending acquire.
+type wait struct {
+	deadline time.Time // zero if the recipe cannot time out
+	giveUp   context.CancelFunc
+}
+
+func (c *Client) lock() recipes.Lock { return c.handle.(recipes.Lock) }
+
+func (c *Client) electing() bool { return c.group.Recipe.Kind == recipes.Election }
+
+// acquire reports whether the lock was granted, and whether the call returned without an error.
+func (c *Client) acquire(a attempt) (granted, answered bool) {
+	g := c.group
+	if h := c.hold(a.mode); h != nil && h.over.Load() {
+		c.dropLost(h)
+	}
+	ctx, giveUp := context.WithCancel(g.ctx)
+	defer giveUp()
+	invoke := history.Event{F: history.Acquire, Mode: a.mode, Again: a.again, Probe: a.probe}
+	w := &wait{giveUp: giveUp}
+	if g.Recipe.Has(recipes.Timeout) {
+		invoke.Timeout, w.deadline = &a.timeout, time.Now().Add(a.timeout)
+	}
+	if !a.again {
+		g.trouble.stir()
+	}
+	c.setWaiting(w)
+	defer c.setWaiting(nil)
+	h := &hold{client: c, mode: a.mode, depth: 1}
+	answered = c.call(invoke, func(e *history.Event) error {
+		grant, err := c.lock().Acquire(ctx, a.mode, a.timeout)
+		if granted = err == nil && grant.Held; !granted {
+			e.Type = history.Fail
+			if errors.Is(err, context.Canceled) && ctx.Err() != nil {
+				return nil
+			}
+			return err
+		}
+		if g.Recipe.Makes(recipes.Fenced) {
+			h.token = grant.Token
+		}
+		h.session = int(c.wire.session.Load())
+		e.Token, e.Session = h.token, h.session
+		return nil
+	})
+	if !answered || !granted {
+		return false, answered
+	}
+	g.trouble.stir()
+	if outer := c.hold(a.mode); outer == nil {
+		h.begin()
+	} else if !c.electing() {
+		outer.depth++
+	}
+	return true, true
+}
+
+func (c *Client) setWaiting(w *wait) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.waiting, c.candidate = w, c.electing()
+}
+
+func (c *Client) pending() (w *wait, candidate bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.waiting, c.candidate
+}
+
+// dropLost undoes a hold that has said no. A candidate stays one: real latches lead again by themselves.
+func (c *Client) dropLost(h *hold) {
+	if c.electing() {
+		h.forget()
+	}
+	for c.hold(h.mode) == h {
+		c.release(h.mode)
+	}
+}
+
+// release undoes one acquire, or a candidacy. With neither, it does nothing.
+func (c *Client) release(mode recipes.Mode) {
+	h := c.hold(mode)
+	if h != nil && h.depth > 1 {
+		h.depth--
+		c.callRelease(mode)
+		h.ask()
+		return
+	}
+	if h != nil {
+		h.outstayExcuse()
+		if c.awake() && h.askThen(h.end) && c.awake() {
+			c.resource.write(h)
+		}
+		h.forget()
+	} else if _, candidate := c.pending(); !candidate {
+		return
+	}
+	g := c.group
+	for failures := 0; !c.callRelease(mode) && c.present(); {
+		if _, faulty := g.trouble.quiet(); !faulty {
+			failures++
+		}
+		if failures == releaseTries || sleep(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {
+			break
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.candidate, c.resigning = false, false
+}
+
+func (c *Client) callRelease(mode recipes.Mode) bool {
+	c.group.trouble.stir()
+	defer c.group.trouble.stir()
+	return c.call(history.Event{F: history.Release, Mode: mode}, func(*history.Event) error {
+		return c.lock().Release(c.group.ctx, mode)
+	})
+}
+
+// releaseAll gives up every hold and candidacy.
+func (c *Client) releaseAll() {
+	for _, mode := range []recipes.Mode{recipes.Read, recipes.Write} {
+		for c.hold(mode) != nil {
+			c.release(mode)
+		}
+	}
+	c.release(recipes.Write)
+}
+
+// recover is what a scripted client does once it has said no.
+func (c *Client) recover(mode recipes.Mode) {
+	c.start(func() {
+		h := c.hold(mode)
+		if h == nil || !h.over.Load() {
+			return
+		}
+		c.dropLost(h)
+		if c.electing() {
+			c.campaign()
+		}
+	})
+}
+
+// campaign waits to lead again, in short calls so that it can resign between them.
+func (c *Client) campaign() {
+	g := c.group
+	for again := false; c.present() && !c.wantsOut(); again = true {
+		granted, answered := c.acquire(attempt{mode: recipes.Write, timeout: g.Lease / 4, again: again})
+		if granted || !answered && sleep(g.ctx, g.Lease/10) != nil {
+			return
+		}
+	}
+}
+
+func (c *Client) wantsOut() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.resigning
+}
+
+// stopCampaign has a campaign end after its present call.
+func (c *Client) stopCampaign() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.resigning = c.candidate
+}

@@ -1,0 +1,61 @@
+package workloads
+
+import (
+	"regexp"
+	"sync/atomic"
+
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/network"
+)
+
+// wire is what a client's messages show of it.
+type wire struct {
+	client   *Client
+	watching atomic.Bool
+	lease    atomic.Int64 // the one that the servers granted
+	session  atomic.Int64 // the one that last answered a request
+	parked   atomic.Bool  // the last answer has it waiting for someone else
+}
+
+func tap(c *Client) *wire {
+	w := &wire{client: c}
+	c.Line.Observe(w.observe)
+	return w
+}
+
+// watch starts the record, once the client has connected.
+func (w *wire) watch() { w.watching.Store(true) }
+
+func (w *wire) observe(m *network.Message) {
+	c, g := w.client, w.client.group
+	if m.Lease > 0 {
+		w.lease.Store(int64(m.Lease))
+	}
+	if m.Routine || m.Kind == "" || !w.watching.Load() {
+		return
+	}
+	if m.Kind == network.Request {
+		if m.Handshake && c.present() && !g.trouble.touches(c.Process, g.Bound) {
+			g.starved("%s reconnected with no fault on it", c.Name)
+		}
+		return
+	}
+	if g.Scenario.Workload == nil {
+		c.record(history.Event{Type: history.Info, F: history.Wire, Text: Tell(m.Meaning)})
+	}
+	if m.Place != 0 {
+		c.record(history.Event{Type: history.Info, F: history.Queued, Place: m.Place})
+	}
+	if !m.Handshake {
+		w.session.Store(int64(m.Session))
+		w.parked.Store(m.Waits)
+	}
+}
+
+// uniqueID matches the random ids that recipes put in names, which would drown a story.
+var uniqueID = regexp.MustCompile(`(_c_)?[0-9a-f][0-9a-f-]{19,}`)
+
+// Tell describes a message for a story.
+func Tell(m network.Meaning) string { return shorten(m.String()) }
+
+func shorten(text string) string { return uniqueID.ReplaceAllString(text, "…") }
