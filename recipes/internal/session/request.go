@@ -1,0 +1,79 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"path"
+
+	"github.com/go-zookeeper/zk"
+)
+
+var (
+	// ErrEnded means that the session is over, and its ephemeral nodes with it.
+	ErrEnded = errors.New("zk: session has ended")
+	// ErrInterrupted means that a request got no answer, and may or may not have taken effect.
+	ErrInterrupted = errors.New("zk: connection lost before the reply")
+)
+
+// Do waits for a connection and makes the call once. The context ends the wait but not the call:
+// whoever sent a write has to learn what became of it.
+func (s *Session) Do(ctx context.Context, call func(*zk.Conn) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	up := s.up
+	s.mu.Unlock()
+	select {
+	case <-up:
+	case <-s.Done():
+		return ErrEnded
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+
+	switch err := call(s.conn); {
+	case err == nil:
+		return nil
+	case errors.Is(err, zk.ErrSessionExpired), s.ctx.Err() != nil:
+		s.end()
+		return ErrEnded
+	case errors.Is(err, zk.ErrSessionMoved):
+		// A handshake that we gave up on has arrived somewhere else. Only a new one undoes that.
+		s.cut()
+		return ErrInterrupted
+	case errors.Is(err, zk.ErrConnectionClosed):
+		return ErrInterrupted
+	default:
+		return err
+	}
+}
+
+// Retry repeats a call until it is answered. The call must be harmless to make twice.
+func (s *Session) Retry(ctx context.Context, call func(*zk.Conn) error) error {
+	for {
+		if err := s.Do(ctx, call); !errors.Is(err, ErrInterrupted) {
+			return err
+		}
+	}
+}
+
+// MakeContainer creates dir and its missing ancestors as containers. The server removes empty
+// containers when it likes, so the caller must be ready to find dir gone again.
+func (s *Session) MakeContainer(ctx context.Context, dir string) error {
+	for {
+		err := s.Retry(ctx, func(conn *zk.Conn) error {
+			_, err := conn.CreateContainer(dir, []byte{}, zk.FlagContainer, s.ACL())
+			return err
+		})
+		if errors.Is(err, zk.ErrNodeExists) {
+			return nil
+		}
+		if !errors.Is(err, zk.ErrNoNode) || dir == "/" {
+			return err
+		}
+		if err := s.MakeContainer(ctx, path.Dir(dir)); err != nil {
+			return err
+		}
+	}
+}
