@@ -1,0 +1,66 @@
+// Package flawed lists locks that each make one textbook mistake, to show that the harness catches
+// it. All but "none" are the sound mutex with one step, or one call, replaced. Never use them.
+package flawed
+
+import (
+	"context"
+
+	"github.com/lockpick/lockpick/recipes"
+	"github.com/lockpick/lockpick/recipes/internal/adapt"
+	"github.com/lockpick/lockpick/recipes/internal/queue"
+	"github.com/lockpick/lockpick/recipes/internal/session"
+)
+
+// Recipes returns the flawed recipes.
+func Recipes() []recipes.Recipe {
+	return []recipes.Recipe{
+		none(),
+		unprotected(),
+		pingLease(),
+		sequenceToken(),
+		existsWatch(),
+		lostWatch(),
+		deaf(),
+		barging(),
+		uncounted(),
+		selfBlocking(),
+		releaseFirst(),
+		nilHold(),
+	}
+}
+
+// locker is the sound mutex, or something that stands in for it.
+type locker = adapt.Locker[*queue.Hold]
+
+// acquireFunc is a locker's Acquire or TryAcquire.
+type acquireFunc = func(context.Context) (*queue.Hold, error)
+
+func newLocker(line queue.Line) locker { return queue.NewOwner(line).Handle(queue.Lock) }
+
+// mutex returns a recipe that makes the sound mutex's promises, and whose clients come from build.
+func mutex[H adapt.Hold](name, about string, build func(queue.Line) adapt.Locker[H]) recipes.Recipe {
+	return recipes.Recipe{
+		Name:     name,
+		About:    about,
+		Store:    adapt.Store,
+		Kind:     recipes.Mutex,
+		Promises: []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced},
+		Lease:    adapt.Lease,
+		Open: func(ctx context.Context, config recipes.Config) (recipes.Client, error) {
+			client, err := session.Connect(ctx, session.Config{Servers: config.Servers, Timeout: config.Lease})
+			if err != nil {
+				return nil, err
+			}
+			lock := build(queue.NewLine(client, config.Resource))
+			return adapt.New(client, config.Lease, map[recipes.Mode]adapt.Locker[H]{recipes.Write: lock}), nil
+		},
+	}
+}
+
+// withSteps returns the sound mutex with some of its steps replaced.
+func withSteps(name, about string, replace func(*queue.Steps)) recipes.Recipe {
+	return mutex(name, about, func(line queue.Line) locker {
+		replace(&line.Steps)
+		return newLocker(line)
+	})
+}
