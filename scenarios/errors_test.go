@@ -69,7 +69,6 @@ var fileMistakes = []mistake{
 	{"workload:\nnemesis: {every: 1s}", 2, `needs "faults"`},
 	{"workload:\nnemesis: {every: 49ms}", 2, "the least is 50ms"},
 	{"workload:\nnemesis:\n  faults:\n  - kill\n  - freze", 5, `did you mean "freeze"?`},
-	{"workload:\nnemesis: {faults: [drop]}", 2, "needs a message"},
 }
 
 func TestMistakesInFiles(t *testing.T) {

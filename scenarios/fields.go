@@ -41,7 +41,7 @@ var workloadFields = table[Workload]{
 
 var nemesisFields = table[Nemesis]{
 	bind("every", func(n *Nemesis) *time.Duration { return &n.Every }, duration(everyRange)),
-	bind("faults", func(n *Nemesis) *[]string { return &n.Faults }, each(listNode, scalar(parseScheduled, word), inline("[", "]"))),
+	bind("faults", func(n *Nemesis) *[]string { return &n.Faults }, each(listNode, known("fault", (*Vocabulary).faultNames), inline("[", "]"))),
 }
 
 var (
@@ -61,14 +61,6 @@ func checkNemesis(n Nemesis) error {
 		return errors.New(`it needs "faults", a list of those to choose from`)
 	}
 	return nil
-}
-
-func parseScheduled(v *Vocabulary, text string) (string, error) {
-	fault, err := spelling.Find("fault", text, v.faultNames())
-	if err == nil && v.Faults[fault].Message {
-		return "", fmt.Errorf("%s needs a message, so it can be a step but not a fault of the nemesis", fault)
-	}
-	return fault, err
 }
 
 // versionField keeps nothing: a loaded scenario is always of this release's version.

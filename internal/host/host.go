@@ -85,3 +85,13 @@ func (h *Host) Err() error {
 	}
 	return nil
 }
+
+// Logs lists the processes' log files.
+func (h *Host) Logs() (logs []string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, p := range h.processes {
+		logs = append(logs, p.Log)
+	}
+	return logs
+}

@@ -70,7 +70,7 @@ func Start() (*Network, error) {
 	secret := "/" + rand.Text()
 	n := &Network{
 		server:  server,
-		control: &http.Server{Handler: http.StripPrefix(secret, server.Routes()), ReadHeaderTimeout: time.Minute},
+		control: &http.Server{Addr: listener.Addr().String(), Handler: http.StripPrefix(secret, server.Routes()), ReadHeaderTimeout: time.Minute},
 		client:  api.NewClient(listener.Addr().String() + secret),
 		idle:    map[string][]*proxy{},
 	}

@@ -33,6 +33,15 @@ type member struct {
 }
 
 func start(site *store.Site, spec store.Spec) (store.Servers, error) {
+	e, err := startWired(site, spec, (*ensemble).wirePeers)
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// startWired lets wire decide how the servers reach each other.
+func startWired(site *store.Site, spec store.Spec, wire func(*ensemble) error) (*ensemble, error) {
 	install, err := find()
 	if err != nil {
 		return nil, err
@@ -47,7 +56,7 @@ func start(site *store.Site, spec store.Spec) (store.Servers, error) {
 			}
 		}
 	}
-	if err := e.wirePeers(); err != nil {
+	if err := wire(e); err != nil {
 		return nil, err
 	}
 	for i := range e.members {

@@ -1,0 +1,10 @@
+name: random
+about: Seeded load, with every fault on a seeded schedule.
+recipes:
+  zk-fair: pass
+  zk-rw: pass
+  zk-latch: pass
+workload: {clients: 10, resources: 2, duration: 12s}
+nemesis:
+  every: 1s
+  faults: [partition, isolate, cut, drop, delay, expire, linger, crash, pause, kill, freeze, latency]
