@@ -37,6 +37,7 @@ var workloadFields = table[Workload]{
 	bind("duration", func(w *Workload) *time.Duration { return &w.Duration }, duration(someLength)),
 	bind("hold", func(w *Workload) *time.Duration { return &w.Hold }, duration(anyLength)),
 	bind("reads", func(w *Workload) *float64 { return &w.Reads }, share),
+	bind("plain", func(w *Workload) *bool { return &w.Plain }, either("false", "true")),
 }
 
 var nemesisFields = table[Nemesis]{

@@ -91,7 +91,7 @@ func TestParseScripted(t *testing.T) {
 
 func TestParseGenerated(t *testing.T) {
 	s := mustParse(t, generated)
-	if want := (Workload{20, 4, 30 * time.Second, 2 * time.Millisecond, 0.5}); *s.Workload != want {
+	if want := (Workload{20, 4, 30 * time.Second, 2 * time.Millisecond, 0.5, false}); *s.Workload != want {
 		t.Errorf("workload is %+v, want %+v", *s.Workload, want)
 	}
 	if s.Nemesis.Every != 2*time.Second || len(s.Nemesis.Faults) != 8 {

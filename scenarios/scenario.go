@@ -125,6 +125,8 @@ type Workload struct {
 	Duration  time.Duration // the least time it runs; it also outlasts the steps
 	Hold      time.Duration // a hold lasts up to this long
 	Reads     float64       // the share of reads, for a read-write lock
+	// Plain load only acquires and releases, for measuring: no tries, nesting or holding on through faults.
+	Plain bool
 }
 
 // Nemesis is a seeded schedule of faults, for generated load.

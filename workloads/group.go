@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -47,6 +48,8 @@ type Group struct {
 	resources []*resource
 	trouble   trouble
 	onLoss    func(*Client, recipes.Mode) // called when a check says no
+
+	messages, wakeups atomic.Int64
 
 	mu      sync.Mutex
 	clients []*Client

@@ -2,12 +2,14 @@ package workloads
 
 import (
 	"context"
+	"encoding/json"
 	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/recipes"
 )
@@ -59,6 +61,11 @@ func (g *Group) load(ctx context.Context, faults Faults) error {
 	if err := faults.Finish(); err != nil {
 		return err
 	}
+	traffic, err := json.Marshal(history.TrafficCount{Messages: g.messages.Load(), Wakeups: g.wakeups.Load()})
+	if err != nil {
+		return err
+	}
+	g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Traffic, Value: history.Value(traffic)})
 	goal, healed := done.Load()+encore, time.Now()
 	return store.Poll(ctx, 5*time.Millisecond, func() (bool, error) {
 		return done.Load() >= goal || time.Since(healed) > g.Bound+slack, nil
@@ -95,16 +102,17 @@ func (g *Group) employ(ctx context.Context, c *Client, random *rand.Rand, done *
 	}()
 }
 
-func (w *worker) oneIn(n int) bool { return w.IntN(n) == 0 }
+// oneIn decides on something out of the ordinary, which plain load never does.
+func (w *worker) oneIn(n int) bool { return !w.group.Scenario.Workload.Plain && w.IntN(n) == 0 }
 
 // take acquires: now and then as a try or in a hurry, but mostly with time to show a lack of progress.
 func (w *worker) take(mode recipes.Mode) bool {
 	g := w.group
 	a := attempt{mode: mode, timeout: 3 * g.Bound, again: w.failed}
-	switch w.IntN(20) {
-	case 0:
+	switch {
+	case w.oneIn(20):
 		a.timeout = 0
-	case 1:
+	case w.oneIn(20):
 		a.timeout = time.Duration(1+w.IntN(20)) * time.Millisecond
 	}
 	granted, answered := w.acquire(a)
@@ -123,6 +131,6 @@ func (w *worker) work(mode recipes.Mode) {
 	h := w.hold(mode)
 	_ = store.Poll(g.ctx, 5*time.Millisecond, func() (bool, error) {
 		return h == nil || h.over.Load() ||
-			time.Now().UnixNano() > h.pinned.Load() && !g.trouble.isActive(int(h.caughtBy.Load())), nil
+			time.Now().UnixNano() > h.pinned.Load() && (g.Scenario.Workload.Plain || !g.trouble.isActive(int(h.caughtBy.Load()))), nil
 	})
 }

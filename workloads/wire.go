@@ -34,6 +34,9 @@ func (w *wire) observe(m *network.Message) {
 	if m.Routine || m.Kind == "" || !w.watching.Load() {
 		return
 	}
+	if g.messages.Add(1); m.Kind == network.Event {
+		g.wakeups.Add(1)
+	}
 	if m.Kind == network.Request {
 		if m.Handshake && c.present() && !g.trouble.touches(c.Process, g.Bound) {
 			g.starved("%s reconnected with no fault on it", c.Name)

@@ -1,0 +1,24 @@
+.PHONY: build demo test lint bench
+
+build:
+	go build -o bin/lockpick ./cmd/lockpick
+
+demo:
+	@scripts/install demo
+	@$(MAKE) --no-print-directory build
+	bin/lockpick run ghost-node leader-failover
+
+# One package at a time: servers that compete for the CPU miss their timeouts.
+test:
+	@scripts/install test
+	go test -race -p 1 -timeout 14m ./...
+
+lint:
+	@scripts/install lint
+	go vet ./...
+	bin/golangci-lint run
+	shellcheck .ci/run scripts/*
+
+bench:
+	@scripts/install test
+	go test -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h ./...

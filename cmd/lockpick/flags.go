@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockpick/lockpick/internal/catalog"
+	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/internal/spelling"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+const maxParallel = 1000
+
+// trialFlags are the flags of every command that starts servers.
+type trialFlags struct {
+	outputFlags
+	settings scenarios.Settings
+	set      []string
+	backend  string
+	parallel int
+	seed     int64
+	seeded   bool // the user gave the seed
+}
+
+func (f *trialFlags) add(cmd *cobra.Command) {
+	f.outputFlags.add(cmd, "a new folder under lockpick-out")
+	flags := cmd.Flags()
+	flags.Int64Var(&f.seed, "seed", 0, "seed of generated load and faults (default: the scenario's, or a random one)")
+	flags.IntVar(&f.parallel, "parallel", 0, fmt.Sprintf("most trials at once (default %d)", runner.DefaultParallel))
+	flags.StringVar(&f.backend, "backend", "auto", "how servers run: auto or process")
+	flags.DurationVar(&f.settings.Lease, "lease", 0, "the session timeout (default: the scenario's, or the recipe's)")
+	flags.DurationVar(&f.settings.Bound, "bound", 0, "how long recovery may take after the last heal (default: two leases and 2s)")
+	flags.StringVar(&f.settings.Topology, "topology", "", "how the servers are arranged")
+	flags.StringArrayVar(&f.set, "set", nil, "a server setting, as `KEY=VALUE`; may be repeated")
+}
+
+// resolve readies the command: it checks the flags, and puts names in their proper spelling.
+func (f *trialFlags) resolve(cmd *cobra.Command, names catalog.Catalog) (err error) {
+	interruptible(cmd)
+	if f.seeded = cmd.Flags().Changed("seed"); !f.seeded {
+		f.seed = rand.Int64N(1_000_000)
+	}
+	if cmd.Flags().Changed("parallel") && (f.parallel < 1 || f.parallel > maxParallel) {
+		return fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
+	}
+	if strings.EqualFold(f.backend, "docker") {
+		return errors.New("this release has no docker backend; install the servers (see lockpick doctor) and use --backend process")
+	}
+	if _, err := spelling.Find("backend", f.backend, []string{"auto", "process"}); err != nil {
+		return err
+	}
+	if f.settings.Topology != "" {
+		if f.settings.Topology, err = spelling.Find("topology", f.settings.Topology, names.Vocabulary().Topologies); err != nil {
+			return err
+		}
+	}
+	f.settings.Set = map[string]string{}
+	for _, pair := range f.set {
+		key, value, found := strings.Cut(pair, "=")
+		if !found {
+			return fmt.Errorf("--set takes KEY=VALUE, not %q", pair)
+		}
+		if key, err = catalog.Setting(key, value); err != nil {
+			return fmt.Errorf("--set: %w", err)
+		}
+		f.settings.Set[key] = value
+	}
+	if err := f.settings.Validate(); err != nil {
+		return fmt.Errorf("--%w", err)
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+// Command lockpick finds safety bugs in distributed locks.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockpick/lockpick/checker"
+	"github.com/lockpick/lockpick/internal/catalog"
+	"github.com/lockpick/lockpick/recipes/adapters"
+)
+
+// exitCode is the error with which a command that has printed its result sets the exit code.
+type exitCode int
+
+func (e exitCode) Error() string { return fmt.Sprint("exit ", int(e)) }
+
+const couldNotRun = 3
+
+var exitCodes = map[checker.Verdict]error{checker.Pass: nil, checker.Fail: exitCode(1), checker.Inconclusive: exitCode(2)}
+
+func main() {
+	err := root().Execute()
+	if code, ok := errors.AsType[exitCode](err); ok {
+		os.Exit(int(code))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "lockpick:", err)
+		os.Exit(couldNotRun)
+	}
+}
+
+func root() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "lockpick",
+		Short: "Find safety bugs in distributed locks",
+		Long: `lockpick starts real servers, drives clients through a lock, injects faults, and judges the history.
+
+Exit codes: 0 every run ended as expected, 1 a violation (or an expected one that did not happen),
+2 inconclusive, 3 could not run.`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		cmd.Version = build.Main.Version
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	names := catalog.New(adapters.Recipes()...)
+	cmd.AddCommand(runCommand(names), checkCommand(), listCommand(names), doctorCommand())
+	return cmd
+}
+
+// interruptible has the first signal end the command's context, so that it can save what it has.
+// A second ends the program at once; the servers still go with it.
+func interruptible(cmd *cobra.Command) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	cmd.SetContext(ctx)
+}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"io"
+	"log"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockpick/lockpick/internal/report"
+	"github.com/lockpick/lockpick/internal/result"
+	"github.com/lockpick/lockpick/internal/runner"
+)
+
+// outputFlags are the flags of every command that reaches a verdict.
+type outputFlags struct {
+	out, known string
+	json       bool
+}
+
+func (f *outputFlags) add(cmd *cobra.Command, defaultFolder string) {
+	cmd.Flags().StringVar(&f.out, "out", "", "save the result in `DIR` (default: "+defaultFolder+")")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as JSON, alone on stdout")
+	cmd.Flags().StringVar(&f.known, "known", "", "a `FILE` of accepted findings' ids; only new ones fail")
+}
+
+// output is where a command's result goes: results on stdout, progress on stderr.
+type output struct {
+	*report.Terminal
+	progress *log.Logger
+	folder   *result.Folder // nil if nothing is saved
+	known    result.Known
+	json     io.Writer // nil unless JSON is wanted
+	began    time.Time
+}
+
+// open makes the output folder if the user named one, or if the command always saves.
+func (f *outputFlags) open(cmd *cobra.Command, alwaysSaves bool) (o *output, err error) {
+	o = &output{Terminal: report.NewTerminal(cmd.OutOrStdout()), progress: log.New(cmd.ErrOrStderr(), "· ", 0), began: time.Now()}
+	if f.json {
+		o.Terminal, o.json = report.NewTerminal(io.Discard), cmd.OutOrStdout()
+	}
+	if o.known, err = result.LoadKnown(f.known); err == nil && (alwaysSaves || f.out != "") {
+		o.folder, err = result.NewFolder(f.out)
+	}
+	return o, err
+}
+
+func (o *output) runner(f *trialFlags) *runner.Runner {
+	return runner.New(runner.Options{Folder: o.folder, Parallel: f.parallel, Known: o.known, Progress: o.progress})
+}
+
+// finish saves and prints the result, and returns its exit code.
+func (o *output) finish(r result.Result) error {
+	r.Fixed = o.known.Fixed(r.Runs)
+	var dir string
+	if o.folder != nil {
+		if err := o.folder.Save(r); err != nil {
+			return err
+		}
+		dir = o.folder.Dir
+	}
+	if o.Summary(r, dir); o.json != nil {
+		if err := r.WriteJSON(o.json); err != nil {
+			return err
+		}
+	}
+	return exitCodes[r.Verdict]
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/lockpick/lockpick/checker"
+	"github.com/lockpick/lockpick/internal/result"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+func ids(run result.Run) (ids []string) {
+	for _, v := range run.Violations {
+		ids = append(ids, v.ID)
+	}
+	return ids
+}
+
+// rechecks asserts that each saved history gives its run's verdict.
+func (s *session) rechecks(r result.Result) {
+	s.Helper()
+	for _, run := range r.Runs {
+		again := s.result(map[checker.Verdict]int{checker.Fail: 1, checker.Inconclusive: 2}[run.Verdict], "check", run.History).Runs[0]
+		if again.Verdict != run.Verdict || again.Counts != run.Counts || !slices.Equal(ids(again), ids(run)) {
+			s.Errorf("%s: check gives %+v, the run gave %+v", run.History, again, run)
+		}
+	}
+}
+
+func TestBuiltinScenariosEndAsExpected(t *testing.T) {
+	s := newSession(t)
+	r := s.result(0, append([]string{"run", "--seed", "1"}, scenarios.Builtin()...)...)
+	for _, run := range r.Runs {
+		if run.Verdict == checker.Pass && run.Faults > 0 && run.HoldsAfterFault == 0 {
+			t.Errorf("%s with %s did no work after its faults", run.Scenario, run.Recipe)
+		}
+		if run.Scenario == "paused-holder" && run.FencedWrites != 1 {
+			t.Errorf("%s: the resource refused %d writes, want the paused holder's", run.Recipe, run.FencedWrites)
+		}
+	}
+	s.contains(s.read(filepath.Join(filepath.Dir(r.Runs[0].History), "result.json")), r.Runs[0].Scenario)
+	s.rechecks(r)
+}
+
+func TestEveryGuaranteeHasARecipeThatBreaksIt(t *testing.T) {
+	s := newSession(t)
+	r := s.result(0, append([]string{"run", "ghost-node"}, s.testdata("flawed/*.yaml")...)...)
+	for _, g := range checker.Guarantees() {
+		if !slices.ContainsFunc(r.Runs, func(run result.Run) bool { return run.Expected == g.Name }) {
+			t.Errorf("no flawed recipe is shown to break %s", g.Name)
+		}
+	}
+	s.rechecks(r)
+}
+
+func TestEveryFaultFires(t *testing.T) {
+	s := newSession(t)
+	r := s.result(0, append([]string{"run"}, s.testdata("*-faults.yaml")...)...)
+	for _, run := range r.Runs {
+		if want := map[string]int{"client-faults": 10, "server-faults": 5}[run.Scenario]; run.Faults != want {
+			t.Errorf("%s with %s fired %d faults, want %d", run.Scenario, run.Recipe, run.Faults, want)
+		}
+	}
+	s.contains(s.read(filepath.Join(filepath.Dir(r.Runs[len(r.Runs)-1].History), "server-1.log")), "INFO")
+}
+
+func TestFindingIsToldReplayedAndAccepted(t *testing.T) {
+	s := newSession(t)
+	stdout, _ := s.run(1, "run", "holder-partition", "--recipe", "GO-zookeeper", "--out", "my out")
+	replay := "my out/holder-partition-go-zookeeper/scenario.yaml"
+	s.contains(stdout, "FAIL", "exclusion", "a is cut off from every server", "lease 1s", "replay:  lockpick run '"+replay+"'")
+
+	again := s.result(1, "run", replay, "--out", "my out")
+	s.contains(s.read("my out/earlier/result.json"), "holder-partition-go-zookeeper/history.jsonl")
+	s.contains(s.read("my out/result.json"), "holder-partition-go-zookeeper-2/history.jsonl")
+
+	known := s.write("known", "\ufeff# accepted\r\n\r\n"+ids(again.Runs[0])[0]+"\r\ngo-zookeeper/orphan/gone\r\n")
+	if r := s.result(0, "check", again.Runs[0].History, "--known", known); !slices.Equal(r.Fixed, []string{"go-zookeeper/orphan/gone"}) {
+		t.Errorf("fixed: %v", r.Fixed)
+	}
+}
+
+func TestRunsThatShowNothingDoNotPass(t *testing.T) {
+	s := newSession(t)
+	unfired := s.write("unfired.yaml", "recipes: {zk-fair: pass}\nsteps:\n- drop: {client: a, reply: getACL}\n- acquire: a\n")
+	unbroken := s.write("unbroken.yaml", "recipes: {zk-fair: exclusion}\nsteps: [acquire: a]\n")
+	lost := s.write("lost.yaml", "recipes: {none: exclusion}\nworkload: {clients: 4, duration: 200ms}\n")
+	r := s.result(1, "run", unfired, unbroken, lost, "--lease", "30s", "--set", "maxsessiontimeout=1500")
+	if got := []checker.Verdict{r.Runs[0].Outcome(), r.Runs[1].Outcome()}; !slices.Equal(got, []checker.Verdict{checker.Inconclusive, checker.Fail}) {
+		t.Errorf("outcomes are %v", got)
+	}
+	if lease := r.Runs[0].Settings.Lease; lease != "1.5s" {
+		t.Errorf("the lease is %s, want the one that the servers granted", lease)
+	}
+	if r.Runs[2].LostUpdates == 0 {
+		t.Error("no lock lost no update")
+	}
+}

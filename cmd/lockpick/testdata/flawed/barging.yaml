@@ -1,0 +1,6 @@
+recipes: {zk-barging: fairness, zk-fair: pass}
+steps:
+  - acquire: a
+  - acquire: b
+  - acquire: c
+  - release: a

@@ -1,0 +1,5 @@
+recipes: {zk-deaf: notice, zk-fair: pass}
+steps:
+  - acquire: a
+  - expire: a
+  - release: a

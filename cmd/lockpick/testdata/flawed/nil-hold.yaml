@@ -1,0 +1,4 @@
+recipes: {zk-nil-hold: panic, zk-fair: pass}
+steps:
+  - drop: {client: a, reply: create}
+  - acquire: a

@@ -1,0 +1,4 @@
+recipes: {none: exclusion, zk-fair: pass}
+steps:
+  - acquire: a
+  - acquire: b

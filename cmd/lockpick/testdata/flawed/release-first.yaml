@@ -1,0 +1,5 @@
+recipes: {zk-release-first: ownership, zk-fair: pass}
+steps:
+  - acquire: a
+  - release: c
+  - try: b

@@ -1,0 +1,205 @@
+// Package report tells results to people.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/lockpick/lockpick/checker"
+	"github.com/lockpick/lockpick/internal/result"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+// Terminal prints runs as they end, and tells each finding's story once.
+type Terminal struct {
+	w      io.Writer
+	colour bool
+	told   map[string]bool
+}
+
+// IsTerminal reports whether w is one.
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// NewTerminal uses colour only on a terminal, and not with NO_COLOR set.
+func NewTerminal(w io.Writer) *Terminal {
+	return &Terminal{w: w, colour: IsTerminal(w) && os.Getenv("NO_COLOR") == "", told: map[string]bool{}}
+}
+
+// The terminal's codes for styles.
+const (
+	faint  = "2"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "33"
+)
+
+var verdictStyles = map[checker.Verdict]string{checker.Pass: green, checker.Fail: red, checker.Inconclusive: yellow}
+
+func (t *Terminal) paint(style, text string) string {
+	if !t.colour {
+		return text
+	}
+	return "\x1b[" + style + "m" + text + "\x1b[0m"
+}
+
+func (t *Terminal) printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(t.w, format, args...) // With the output gone there is no one to tell.
+}
+
+func (t *Terminal) verdict(v checker.Verdict) string {
+	return t.paint(verdictStyles[v], strings.ToUpper(string(v)))
+}
+
+// Run prints one run's verdict, the settings that it holds under, and what broke.
+func (t *Terminal) Run(run result.Run) {
+	title := cmp.Or(strings.TrimSpace(run.Scenario+"  "+run.Recipe), run.History)
+	t.printf("%s  %s%s\n", t.verdict(run.Verdict), plain(title), expectation(run))
+	t.printf("      %s\n", t.paint(faint, plain(strings.Join(slices.Concat(counts(run), settings(run)), ", "))))
+	if m := run.Measures; m != nil {
+		t.printf("      %s\n", t.paint(faint, fmt.Sprintf("%.0f handoffs a second; each takes %.1f messages and wakes %.1f waiters",
+			m.HandoffsPerSecond, m.MessagesPerHandoff, m.WakeupsPerHandoff)))
+	}
+	for _, v := range run.Suspects {
+		t.printf("      unconfirmed %s: %s\n", v.Guarantee, plain(v.Message))
+	}
+	remarks := run.Notes
+	if run.Outcome() == checker.Inconclusive {
+		remarks = slices.Concat(run.Doubts, remarks)
+	}
+	for _, remark := range remarks {
+		t.printf("      %s\n", plain(remark))
+	}
+	for _, v := range run.Violations {
+		if key := run.Scenario + " " + v.ID; v.Known || t.told[key] {
+			t.printf("      %s%s\n", plain(v.ID), map[bool]string{true: " (known)"}[v.Known])
+		} else {
+			t.told[key] = true
+			t.Violation(v)
+		}
+	}
+}
+
+func expectation(run result.Run) string {
+	switch outcome := run.Outcome(); {
+	case run.Expected == scenarios.Pass:
+		return ""
+	case outcome == checker.Pass:
+		return "  breaks " + run.Expected + ", as expected"
+	default:
+		return "  but was expected to break " + run.Expected
+	}
+}
+
+func counts(run result.Run) []string {
+	parts := []string{Count(run.Operations, "operation"), Count(run.Faults, "fault")}
+	if run.Faults > 0 && run.HoldsAfterFault > 0 {
+		parts = append(parts, Count(run.HoldsAfterFault, "hold")+" after the last")
+	}
+	for _, c := range []struct {
+		n    int
+		noun string
+	}{{run.ExcusedOverlaps, "excused overlap"}, {run.LostUpdates, "lost update"}, {run.FencedWrites, "fenced-off write"}} {
+		if c.n > 0 {
+			parts = append(parts, Count(c.n, c.noun))
+		}
+	}
+	return parts
+}
+
+func settings(run result.Run) (parts []string) {
+	s := run.Settings
+	if s.Store != "" {
+		parts = append(parts, s.Store+" "+s.Topology)
+	}
+	if s.Lease != "" {
+		parts = append(parts, "lease "+s.Lease, "bound "+s.Bound, fmt.Sprint("seed ", run.Seed))
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Set)) {
+		parts = append(parts, key+"="+s.Set[key])
+	}
+	return parts
+}
+
+// Violation tells one story.
+func (t *Terminal) Violation(v result.Violation) {
+	t.printf("\n  %s  %s\n\n", t.paint(red, v.Guarantee), plain(v.Message))
+	width := 0
+	for _, line := range v.Story {
+		width = max(width, len(line.Who))
+	}
+	for _, line := range v.Story {
+		text := plain(line.Text)
+		if line.Fault {
+			text = t.paint(yellow, "! "+text)
+		}
+		t.printf("  %7dms  %-*s  %s\n", line.Time.Milliseconds(), width, plain(line.Who), text)
+	}
+	t.printf("\n  id:      %s\n", plain(v.ID))
+	if v.Replay != "" {
+		t.printf("  replay:  lockpick run %s\n", ShellWord(v.Replay))
+	}
+	t.printf("\n")
+}
+
+// Summary closes the output. The folder may be empty.
+func (t *Terminal) Summary(r result.Result, folder string) {
+	expected := 0
+	for _, run := range r.Runs {
+		if run.Outcome() == checker.Pass {
+			expected++
+		}
+	}
+	t.printf("\n")
+	for _, id := range r.Fixed {
+		t.printf("known, but not seen this time: %s\n", plain(id))
+	}
+	for _, doubt := range r.Doubts {
+		t.printf("%s\n", plain(doubt))
+	}
+	took := time.Duration(r.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
+	t.printf("%s  %d of %s ended as expected, in %s\n", t.verdict(r.Verdict), expected, Count(len(r.Runs), "run"), took)
+	if folder != "" {
+		t.printf("      saved in %s\n", plain(folder))
+	}
+}
+
+// Count is a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// plain keeps a library's error text from moving the cursor or starting a line of its own.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+var bareWord = regexp.MustCompile(`^[\w./:=@%+-]+$`)
+
+// ShellWord quotes text, if need be, so that a shell takes it as one word.
+func ShellWord(text string) string {
+	if bareWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

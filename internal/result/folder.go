@@ -1,0 +1,82 @@
+package result
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+)
+
+// The files of an output folder.
+const (
+	File        = "result.json"
+	HistoryFile = "history.jsonl"
+)
+
+// Folder is a command's output folder. Nothing in it is ever overwritten.
+type Folder struct{ Dir string }
+
+// NewFolder makes the folder, or with no name a new one under lockpick-out. A result that is
+// already there is renamed, so that no script can take it for this command's; its paths stay good.
+func NewFolder(dir string) (f *Folder, err error) {
+	if dir == "" {
+		if f, err = NewFolder("lockpick-out"); err == nil {
+			f.Dir, err = f.Subfolder(time.Now().Format("20060102-150405"))
+		}
+		return f, err
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, fmt.Errorf("make the output folder: %w", err)
+	}
+	earlier := filepath.Join(dir, File)
+	if _, err := os.Stat(earlier); err != nil {
+		return &Folder{dir}, nil //nolint:nilerr // There is no earlier result.
+	}
+	f = &Folder{dir}
+	aside, err := f.Subfolder("earlier")
+	if err != nil {
+		return nil, err
+	}
+	return f, os.Rename(earlier, filepath.Join(aside, File))
+}
+
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_.-]+`)
+
+// Subfolder makes a new folder, with a number after the name if that is taken.
+func (f *Folder) Subfolder(name string) (string, error) {
+	base := filepath.Join(f.Dir, unsafeInName.ReplaceAllString(name, "-"))
+	for dir, n := base, 2; ; dir, n = fmt.Sprintf("%s-%d", base, n), n+1 {
+		if err := os.Mkdir(dir, 0o755); !errors.Is(err, fs.ErrExist) {
+			return dir, err
+		}
+	}
+}
+
+// Save writes the command's result.
+func (f *Folder) Save(r Result) error { return save(f.Dir, r) }
+
+// SaveRun writes one run's result beside its history, where it survives whatever ends the command.
+func (f *Folder) SaveRun(dir string, run Run) error {
+	return save(dir, New([]Run{run}, run.Seed, time.Duration(run.Seconds*float64(time.Second))))
+}
+
+func save(dir string, r Result) error {
+	file, err := os.Create(filepath.Join(dir, File))
+	if err != nil {
+		return err
+	}
+	return errors.Join(r.WriteJSON(file), file.Close())
+}
+
+// WriteJSON writes the result as result.json holds it.
+func (r Result) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}
