@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -26,17 +27,20 @@ func (c *Claim) grant(t *Ticket, token int64) error {
 
 // keep renews the turn until it ends.
 func (c *Claim) keep(t *Ticket) {
-	go c.guard(t)
+	// A turn starts with ten times this in hand, so one that is briefer needs no guard or renewal.
+	brief := t.Session.Timeout() / 50
+	defer time.AfterFunc(brief, func() { c.guard(t) }).Stop()
 	for {
-		// The floor spares a brief hold any renewal. The ceiling has every hold check its own node,
-		// even while others in the session keep the deadline far off.
-		timeout := t.Session.Timeout()
-		pause := min(max(time.Until(t.Session.RenewAt()), timeout/50), timeout/3)
+		// The ceiling has every hold check its own node, even while others in the session keep the
+		// deadline far off.
+		pause := min(max(time.Until(t.Session.RenewAt()), brief), t.Session.Timeout()/3)
 
 		var err error
 		select {
 		case <-c.ctx.Done():
 			return
+		case <-t.Session.Done():
+			err = session.ErrEnded
 		case <-time.After(pause):
 			err = c.line.Steps.Renew(c.ctx, t)
 		case <-c.downgrade:
@@ -53,21 +57,23 @@ func (c *Claim) keep(t *Ticket) {
 // lostIfFatal ends the turn if err shows that it is over, and then returns ErrLost in its place.
 func (c *Claim) lostIfFatal(err error) error {
 	if errors.Is(err, ErrEvicted) || errors.Is(err, session.ErrEnded) || errors.Is(err, context.Canceled) {
-		c.cancel(ErrLost)
+		c.lose()
 		return ErrLost
 	}
 	return err
 }
 
+// lose ends the turn. Closing the client ends the session too, and is then the truer cause.
+func (c *Claim) lose() {
+	c.cancel(cmp.Or(context.Cause(c.line.Client.Context()), ErrLost))
+}
+
 // guard ends the turn on time. It cannot be left to keep, which is stuck in a request just when
 // it matters.
 func (c *Claim) guard(t *Ticket) {
-	ended := t.Session.Done()
 	for c.valid() {
 		select {
 		case <-c.ctx.Done():
-		case <-ended:
-			c.cancel(ErrLost)
 		case <-time.After(time.Until(c.line.Steps.Deadline(t))):
 		}
 	}
@@ -79,7 +85,7 @@ func (c *Claim) valid() bool {
 		return false
 	}
 	if deadline := c.line.Steps.Deadline(c.ticket); !time.Now().Before(deadline) {
-		c.cancel(ErrLost)
+		c.lose()
 	}
 	return c.ctx.Err() == nil
 }
