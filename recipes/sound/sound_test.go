@@ -1,0 +1,83 @@
+package sound_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/store/storetest"
+	"github.com/lockpick/lockpick/internal/store/zookeeper"
+	"github.com/lockpick/lockpick/recipes"
+	"github.com/lockpick/lockpick/recipes/sound"
+)
+
+const patience = 20 * time.Second
+
+func TestMain(m *testing.M) { storetest.Main(m) }
+
+type client struct {
+	*testing.T
+	lock recipes.Lock
+	line *store.Line
+}
+
+func open(t *testing.T, recipe recipes.Recipe, cluster *store.Cluster, resource string) client {
+	line := storetest.Line(t, cluster, resource)
+	opened, err := recipe.Open(t.Context(), recipes.Config{Servers: line.Addrs, Resource: resource, Lease: time.Minute})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = opened.Close() })
+	return client{t, opened.(recipes.Lock), line}
+}
+
+func (c client) acquire(timeout time.Duration, want bool) {
+	c.Helper()
+	if grant, err := c.lock.Acquire(c.Context(), recipes.Write, timeout); err != nil || grant.Held != want {
+		c.Fatalf("acquire: %+v, %v; want held to be %v", grant, err, want)
+	}
+	if c.holds() != want {
+		c.Fatalf("check does not say %v", want)
+	}
+}
+
+func (c client) holds() bool {
+	held, _ := c.lock.Check(c.Context(), recipes.Write)
+	return held
+}
+
+func (c client) release() {
+	c.Helper()
+	if err := c.lock.Release(c.Context(), recipes.Write); err != nil || c.holds() {
+		c.Fatalf("release: %v, and check says %v", err, c.holds())
+	}
+}
+
+func TestRecipesAnswerAsTheHarnessExpects(t *testing.T) {
+	cluster := storetest.Cluster(t, zookeeper.Store)
+	for _, recipe := range sound.Recipes() {
+		t.Run(recipe.Name, func(t *testing.T) {
+			resource := cluster.Resource()
+			a, b := open(t, recipe, cluster, resource), open(t, recipe, cluster, resource)
+			a.acquire(0, true)
+			b.release()
+			b.acquire(0, false)
+			b.acquire(20*time.Millisecond, false)
+			a.release()
+			b.acquire(patience, true)
+
+			if err := b.line.Expire(t.Context(), nil); err != nil {
+				t.Fatal(err)
+			}
+			if err := store.Poll(t.Context(), time.Millisecond, func() (bool, error) { return !b.holds(), nil }); err != nil {
+				t.Fatal(err)
+			}
+			if recipe.Kind == recipes.Election {
+				b.acquire(patience, true) // the candidacy has outlived the session
+			}
+			b.release()
+			b.release()
+			a.acquire(0, true)
+		})
+	}
+}
