@@ -67,16 +67,16 @@ func TestEveryFaultFires(t *testing.T) {
 
 func TestFindingIsToldReplayedAndAccepted(t *testing.T) {
 	s := newSession(t)
-	stdout, _ := s.run(1, "run", "holder-partition", "--recipe", "GO-zookeeper", "--out", "my out")
-	replay := "my out/holder-partition-go-zookeeper/scenario.yaml"
+	stdout, _ := s.run(1, "run", "holder-partition", "--recipe", "ZK-deaf", "--out", "my out")
+	replay := "my out/holder-partition-zk-deaf/scenario.yaml"
 	s.contains(stdout, "FAIL", "exclusion", "a is cut off from every server", "lease 1s", "replay:  lockpick run '"+replay+"'")
 
 	again := s.result(1, "run", replay, "--out", "my out")
-	s.contains(s.read("my out/earlier/result.json"), "holder-partition-go-zookeeper/history.jsonl")
-	s.contains(s.read("my out/result.json"), "holder-partition-go-zookeeper-2/history.jsonl")
+	s.contains(s.read("my out/earlier/result.json"), "holder-partition-zk-deaf/history.jsonl")
+	s.contains(s.read("my out/result.json"), "holder-partition-zk-deaf-2/history.jsonl")
 
-	known := s.write("known", "\ufeff# accepted\r\n\r\n"+ids(again.Runs[0])[0]+"\r\ngo-zookeeper/orphan/gone\r\n")
-	if r := s.result(0, "check", again.Runs[0].History, "--known", known); !slices.Equal(r.Fixed, []string{"go-zookeeper/orphan/gone"}) {
+	known := s.write("known", "\ufeff# accepted\r\n\r\n"+ids(again.Runs[0])[0]+"\r\nzk-deaf/orphan/gone\r\n")
+	if r := s.result(0, "check", again.Runs[0].History, "--known", known); !slices.Equal(r.Fixed, []string{"zk-deaf/orphan/gone"}) {
 		t.Errorf("fixed: %v", r.Fixed)
 	}
 }

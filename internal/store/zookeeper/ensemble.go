@@ -74,6 +74,8 @@ func startWired(site *store.Site, spec store.Spec, wire func(*ensemble) error) (
 
 // wirePeers gives each server its own proxies to each other one.
 func (e *ensemble) wirePeers() (err error) {
+	wired := make(chan struct{})
+	defer close(wired)
 	for i := range e.members {
 		from := &e.members[i]
 		for j := range e.members {
@@ -86,7 +88,10 @@ func (e *ensemble) wirePeers() (err error) {
 			if from.quorumVia[j], err = link.Listen(to.quorum, j, nil); err != nil {
 				return err
 			}
-			wayBack := func(*network.Conn) network.Codec { return &hello{addr: to.electionVia[i]} }
+			wayBack := func(*network.Conn) network.Codec {
+				<-wired
+				return &hello{addr: to.electionVia[i]}
+			}
 			if from.electionVia[j], err = link.Listen(to.election, j, wayBack); err != nil {
 				return err
 			}
