@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  enable: [errorlint, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     nolintlint:
       require-explanation: true

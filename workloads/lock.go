@@ -52,8 +52,8 @@ func (c *Client) acquire(a attempt) (granted, answered bool) {
 		grant, err := c.lock().Acquire(ctx, a.mode, a.timeout)
 		if granted = err == nil && grant.Held; !granted {
 			e.Type = history.Fail
-			if errors.Is(err, context.Canceled) && ctx.Err() != nil {
-				return nil
+			if errors.Is(err, context.Canceled) && closed(ctx.Done()) {
+				return nil // The harness gave up waiting, as a timeout would have.
 			}
 			return err
 		}

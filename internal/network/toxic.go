@@ -35,7 +35,8 @@ func (*toxic) Pipe(stub *toxics.ToxicStub) {
 	p.run(stub)
 	stub.Close()
 	p.conn.pipeFinished()
-	for range stub.Input { //nolint:revive // Toxiproxy's reader would block for ever if no one took its bytes.
+	for range stub.Input {
+		// Toxiproxy's reader would block for ever if no one took its bytes.
 	}
 }
 
