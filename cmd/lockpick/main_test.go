@@ -26,12 +26,12 @@ func TestMain(m *testing.M) {
 
 // session is a user in a folder of their own, with their own place for temporary files.
 type session struct {
-	*testing.T
+	testing.TB
 	dir, tmp string
 	env      []string
 }
 
-func newSession(t *testing.T) *session { return &session{T: t, dir: t.TempDir(), tmp: t.TempDir()} }
+func newSession(t testing.TB) *session { return &session{TB: t, dir: t.TempDir(), tmp: t.TempDir()} }
 
 func (s *session) command(args ...string) *exec.Cmd {
 	self, err := os.Executable()
