@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 )
 
 // Process is a client's number, from 0, or one of the two processes that are not clients.
@@ -28,7 +29,7 @@ func (p Process) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (p *Process) UnmarshalJSON(data []byte) error {
-	switch string(data) {
+	switch strings.ToLower(string(data)) {
 	case `"nemesis"`:
 		*p = Nemesis
 	case `"runner"`:
