@@ -1,0 +1,54 @@
+package checker
+
+import "github.com/anishathalye/porcupine"
+
+// Porcupine keeps a set of operations for each step that it takes, so its memory is quadratic in
+// the size of a chunk. It also stops at the first violation, so chunks start small after one.
+const (
+	smallestChunk = 4
+	largestChunk  = 128
+)
+
+// model is a sequential specification. It returns the state after a mark, even one that it does
+// not allow, and leaves the state before it unchanged.
+type model[S any] func(S, mark) (next S, allowed bool)
+
+// decide has porcupine judge marks, chunk by chunk, and returns the state to carry over. It calls
+// refused with each mark that is not allowed, and the state before it.
+func decide[S any](step model[S], state S, marks []mark, refused func(S, mark)) S {
+	for size := largestChunk; len(marks) > 0; {
+		chunk := marks[:min(size, len(marks))]
+		// Pinned operations allow one order only, so there is nothing to search, and the steps
+		// that were taken are a prefix of the chunk.
+		start, taken := state, 0
+		ok := porcupine.CheckOperations(porcupine.Model{
+			Init: func() any { return start },
+			Step: func(before, input, _ any) (bool, any) {
+				next, allowed := step(before.(S), *input.(*mark))
+				if allowed {
+					state, taken = next, taken+1
+				}
+				return allowed, next
+			},
+			Equal: func(_, _ any) bool { return true }, // only asked of the same operations
+		}, pin(chunk))
+
+		size = min(2*size, largestChunk)
+		if !ok {
+			refused(state, chunk[taken])
+			state, _ = step(state, chunk[taken])
+			size, taken = smallestChunk, taken+1
+		}
+		marks = marks[taken:]
+	}
+	return state
+}
+
+// pin makes each mark an operation that is concurrent with no other.
+func pin(marks []mark) []porcupine.Operation {
+	operations := make([]porcupine.Operation, len(marks))
+	for i := range marks {
+		operations[i] = porcupine.Operation{Input: &marks[i], Call: int64(i), Return: int64(i)}
+	}
+	return operations
+}

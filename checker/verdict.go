@@ -1,0 +1,78 @@
+package checker
+
+import (
+	"fmt"
+	"slices"
+)
+
+// leastHolds is how many holds a generated run needs for its pass to mean something.
+const leastHolds = 10
+
+// doubt records a reason why the history cannot pass.
+func (t *trial) doubt(reason string) {
+	if !slices.Contains(t.doubts, reason) {
+		t.doubts = append(t.doubts, reason)
+	}
+}
+
+func (t *trial) finish() Report {
+	t.elapse(t.clients...)
+	t.settle(true)
+	for _, w := range t.watchers {
+		if w.finish != nil {
+			w.finish()
+		}
+	}
+	t.doubtTheRun()
+
+	report := Report{Verdict: Pass, Starved: t.starved, Unfinished: t.header != nil && !t.ended, Counts: t.counts}
+	for _, f := range t.findings.distinct(t.terms.Recipe) {
+		if t.starved || f.suspect && !slices.Contains(t.terms.Suspected, f.Guarantee) {
+			report.Suspects = append(report.Suspects, f.Violation)
+			t.doubt(fmt.Sprintf("%s seems broken, which counts once it recurs on a quiet machine", f.Guarantee))
+		} else {
+			report.Violations = append(report.Violations, f.Violation)
+		}
+	}
+	report.Doubts = slices.Clone(t.doubts)
+	switch {
+	case len(report.Violations) > 0:
+		report.Verdict = Fail
+	case len(report.Doubts) > 0:
+		report.Verdict = Inconclusive
+	}
+	return report
+}
+
+// doubtTheRun asks whether the run showed enough for the absence of violations to count.
+func (t *trial) doubtTheRun() {
+	if t.starved {
+		t.doubt("the machine fell behind")
+	}
+	if t.header != nil && !t.ended {
+		t.doubt("the run did not finish")
+	}
+	for _, f := range t.nemesis.set {
+		t.missed(f)
+	}
+	switch {
+	case t.counts.Operations == 0:
+		t.doubt("the history has no lock operation")
+	case !t.anyGrant:
+		t.doubt("the lock was never granted")
+	case !t.anyYes && !t.options.Strict:
+		t.doubt("no hold was confirmed")
+	}
+	if !t.terms.Generated {
+		return
+	}
+	if t.counts.Holds < leastHolds {
+		t.doubt(fmt.Sprintf("too little work got done: %d of the %d holds needed", t.counts.Holds, leastHolds))
+	}
+	if t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0 {
+		t.doubt("no work got done after the last fault")
+	}
+	if t.nemesis.randomSet && !t.nemesis.randomFired {
+		t.doubt("none of the random faults fired")
+	}
+}
