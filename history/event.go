@@ -122,3 +122,20 @@ type Header struct {
 	// violation that rests on a time bound counts once it recurs.
 	Suspected []string `json:"suspected,omitempty"`
 }
+
+// Calls on a counter and on a registry, paired like those on a lock.
+const (
+	Add        = "add" // adds one: its OK has the Value after that, and a Fail surely added nothing
+	Get        = "get" // its OK has the Value
+	Register   = "register"
+	Unregister = "unregister"
+	List       = "list" // its OK has as Value the names of the clients whose instances are listed
+)
+
+// Uses of a cache that a lock keeps in step with a database, whose Value is a version that rises
+// with each update. Each is one event.
+const (
+	Lookup = "lookup" // OK: the cache served Value
+	Update = "update" // OK: the update that wrote Value has finished with both database and cache
+	Note   = "note"   // Info: a step on the way, which Text tells
+)

@@ -18,7 +18,16 @@ const (
 	ReadWrite Kind = "rw"
 	Semaphore Kind = "semaphore"
 	Election  Kind = "election"
+	Multi     Kind = "multi" // several locks, all or none
+	Counter   Kind = "counter"
+	Registry  Kind = "registry"
 )
+
+// Kinds lists every kind.
+var Kinds = []Kind{Mutex, ReadWrite, Semaphore, Election, Multi, Counter, Registry}
+
+// Locks reports whether the kind's clients implement Lock.
+func (k Kind) Locks() bool { return k != Counter && k != Registry }
 
 // Promise is something a recipe offers beyond exclusion, and is then held to.
 type Promise string
@@ -52,13 +61,16 @@ const (
 
 // Recipe describes a lock under test and opens its clients.
 type Recipe struct {
-	Name     string
-	About    string // one line, for listings
-	Store    string // "zookeeper"
-	Kind     Kind
-	Promises []Promise
-	Lacks    []Feature
-	// Lease is the session timeout that suits the library. A scenario or a flag overrides it.
+	Name  string
+	About string // one line, for listings
+	Store string // "zookeeper" or "redis"; empty fits any
+	// Topologies are the arrangements of servers that it can use, the one it prefers first. None
+	// means the store's usual one.
+	Topologies []string
+	Kind       Kind
+	Promises   []Promise
+	Lacks      []Feature
+	// Lease is the session timeout, or the key's time to live, that suits the library. A scenario or a flag overrides it.
 	Lease time.Duration
 	// NeedsResource asks the harness to create the resource's path before the first client opens.
 	NeedsResource bool
@@ -75,10 +87,18 @@ func (r Recipe) Has(f Feature) bool { return !slices.Contains(r.Lacks, f) }
 
 // Config is what one client needs to reach the store.
 type Config struct {
-	Servers  []string      // this client's own proxies, as host:port
-	Resource string        // a path such as "/t42"; the recipe's nodes are at or under it
-	Lease    time.Duration // the session timeout to ask for
-	Permits  int           // for a semaphore
+	// Servers are this client's own proxies, as host:port. With Redis's Sentinel they lead to the Sentinels.
+	Servers  []string
+	Topology string
+	Resource string        // a path such as "/t42"; the recipe's nodes are at or under it, and its keys contain it
+	Lease    time.Duration // the session timeout to ask for, or the key's time to live
+
+	Primary  string // the name under which Sentinels know the primary
+	Replicas int    // how many replicas the primary has
+
+	Permits   int      // for a semaphore
+	Resources []string // for a multi-lock: the paths to lock, under Resource, in this client's own order
+	Instance  string   // for a registry: the id of this client's instance
 }
 
 // Client is one participant, with its own connection and session.
@@ -87,8 +107,8 @@ type Client interface {
 	Close() error
 }
 
-// Lock is the client of a mutex, a read-write lock, a semaphore or an election. It gets one call
-// at a time, except that Check and Close may arrive while another blocks. An error means that the
+// Lock is the client of a mutex, a read-write lock, a semaphore, a multi-lock or an election. It
+// gets one call at a time, except that Check and Close may arrive while another blocks. An error means that the
 // call's effect is unknown.
 type Lock interface {
 	Client
@@ -108,6 +128,26 @@ type Lock interface {
 type Grant struct {
 	Held  bool  // false when the time ran out
 	Token int64 // the fencing token, if the recipe is Fenced
+}
+
+// CounterClient is the client of a counter, which starts at zero.
+type CounterClient interface {
+	Client
+	// Add adds one, and returns the value after that. If added is false, it surely did nothing.
+	Add(ctx context.Context) (value int64, added bool, err error)
+	// Get returns the value, which must not be stale.
+	Get(ctx context.Context) (int64, error)
+}
+
+// RegistryClient is the client of a registry of one service, in which it has one instance.
+type RegistryClient interface {
+	Client
+	// Register keeps the instance listed until Unregister, whatever becomes of the session.
+	Register(ctx context.Context) error
+	// Unregister is also called after a Register that failed, and again after it has failed itself.
+	Unregister(ctx context.Context) error
+	// List returns the ids of the service's instances. It may lag, as a watched cache does.
+	List(ctx context.Context) ([]string, error)
 }
 
 // ErrPanic is in the error of a call during which the library panicked, or its process exited.

@@ -21,10 +21,13 @@ type Scenario struct {
 	Recipes []Expectation
 	Seed    *int64 // fixes the seed, as a replay does; a flag beats it
 	Settings
-	Clients  []Client // in order of first mention, under "clients" or in a step
-	Steps    []Step
-	Workload *Workload
-	Nemesis  *Nemesis
+	Servers   int // how many vote, or hold data; zero takes the topology's usual number
+	Observers int
+	Permits   int      // of a semaphore; zero takes one in a script, and more under load
+	Clients   []Client // in order of first mention, under "clients" or in a step
+	Steps     []Step
+	Workload  *Workload
+	Nemesis   *Nemesis
 }
 
 // Expectation is a recipe, and Pass or a guarantee that it must be seen to break.
@@ -37,6 +40,7 @@ type Expectation struct {
 type Settings struct {
 	Lease    time.Duration
 	Bound    time.Duration
+	RTT      time.Duration // added to every round trip of a client
 	Topology string
 	Set      map[string]string // server settings
 }
@@ -69,6 +73,18 @@ const (
 	Await   = "await" // wait until the client's call has returned
 	Sleep   = "sleep"
 	Heal    = "heal"
+
+	Add        = "add" // to a counter
+	Get        = "get"
+	Register   = "register"
+	Unregister = "unregister"
+	List       = "list"
+
+	// Lookup takes the read lock and reads the cache; on a miss it reads the database, then fills the cache.
+	Lookup = "lookup"
+	// Update takes the write lock, changes the database, then invalidates the cache or refreshes it.
+	Update = "update"
+	Resume = "resume" // lets a stalled lookup or update go on
 )
 
 // Step is one line of a script: a call, a wait, a fault or a heal.
@@ -79,6 +95,9 @@ type Step struct {
 
 	Mode    recipes.Mode // of an acquire or a release; empty means write
 	Timeout *Span        // of an acquire; nil outlasts the bound
+
+	Stall   bool // a lookup or an update stops between the database and the cache, until a resume
+	Refresh bool // an update writes its value to the cache, instead of invalidating it
 
 	For     Span   // how long a sleep or a fault lasts; a fault without it lasts until a heal
 	Healing string // the name of the faults that a heal ends, or All
@@ -127,6 +146,7 @@ type Workload struct {
 	Reads     float64       // the share of reads, for a read-write lock
 	// Plain load only acquires and releases, for measuring: no tries, nesting or holding on through faults.
 	Plain bool
+	Cache bool // the clients make lookups and updates
 }
 
 // Nemesis is a seeded schedule of faults, for generated load.
