@@ -3,7 +3,6 @@ package nemesis
 import (
 	"context"
 
-	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/scenarios"
 )
@@ -12,11 +11,9 @@ var cut = Fault{
 	Name:  "cut",
 	About: "a client's connections, or a server's with its peers, are closed",
 	Shape: scenarios.Shape{Client: true, Server: true},
+	needs: peers,
 	start: func(_ context.Context, t *target) (heal, error) {
-		var conns []*network.Conn
-		for _, link := range t.links() {
-			conns = append(conns, link.Conns()...)
-		}
+		conns := t.conns()
 		if len(conns) == 0 {
 			return nil, store.ErrNoTarget
 		}

@@ -9,9 +9,9 @@ import (
 
 var expire = Fault{
 	Name:  history.Expire,
-	About: "the server ends a client's session by force",
+	About: "the server ends a client's session by force; on Redis, its key is deleted",
 	Shape: scenarios.Shape{Client: true},
 	start: func(ctx context.Context, t *target) (heal, error) {
-		return nil, t.client.Line.Expire(ctx, func() { t.fire("the session of %s is ended by force", t.who()) })
+		return nil, t.client.Line.Expire(ctx, func() { t.fire("the lease of %s is ended by force", t.who()) })
 	},
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Faults is every fault.
-var Faults = []Fault{partition, isolate, cut, drop, delay, expire, linger, crash, pause, kill, freeze, latency}
+var Faults = []Fault{partition, isolate, cut, drop, delay, expire, linger, crash, pause, kill, wipe, freeze, latency}
 
 // Named returns one of Faults.
 func Named(name string) Fault {
@@ -24,6 +24,8 @@ type Fault struct {
 	Name  string
 	About string
 	Shape scenarios.Shape
+	// needs, if set, says what a cluster lacks for the step, if anything.
+	needs func(scenarios.Step, store.Layout) error
 	// start calls t.fire before anyone can see the fault's effect, or returns store.ErrNoTarget.
 	// A fault that lasts returns its heal.
 	start func(ctx context.Context, t *target) (heal, error)

@@ -12,13 +12,14 @@ var freeze = Fault{
 	About: "a server gets SIGSTOP, then SIGCONT",
 	Shape: scenarios.Shape{Server: true, Lasts: true},
 	start: func(_ context.Context, t *target) (heal, error) {
-		processes := t.awake()
-		if len(processes) == 0 {
+		servers := t.awake()
+		if len(servers) == 0 {
 			return nil, store.ErrNoTarget
 		}
 		t.fire("%s is frozen", t.who())
 		var undo []func()
-		for _, p := range processes {
+		for _, server := range servers {
+			p := t.cluster.Processes[server]
 			p.Freeze(true)
 			undo = append(undo, func() { p.Freeze(false) })
 		}

@@ -13,23 +13,29 @@ var kill = Fault{
 	About: "a server gets SIGKILL, and restarts with its data",
 	Shape: scenarios.Shape{Server: true, Lasts: true},
 	start: func(_ context.Context, t *target) (heal, error) {
-		processes := t.awake()
-		if len(processes) == 0 {
-			return nil, store.ErrNoTarget
-		}
-		t.fire("%s is killed", t.who())
-		for _, p := range processes {
-			p.Kill()
-		}
-		// What a dead server had still to send its peers dies with it.
-		for _, link := range t.links() {
-			link.Cut()
-		}
-		return func() (err error) {
-			for _, p := range processes {
-				err = errors.Join(err, p.Start())
-			}
-			return err
-		}, nil
+		return t.kill("%s is killed", func(int) error { return nil })
 	},
+}
+
+// kill kills the servers, and then calls dead for each.
+func (t *target) kill(phrase string, dead func(server int) error) (restart heal, err error) {
+	servers := t.awake()
+	if len(servers) == 0 {
+		return nil, store.ErrNoTarget
+	}
+	t.fire(phrase, t.who())
+	for _, server := range servers {
+		t.cluster.Processes[server].Kill()
+		err = errors.Join(err, dead(server))
+	}
+	// What a dead server had still to send its peers dies with it.
+	for _, conn := range t.conns() {
+		conn.Cut()
+	}
+	return func() (err error) {
+		for _, server := range servers {
+			err = errors.Join(err, t.cluster.Processes[server].Start())
+		}
+		return err
+	}, err
 }

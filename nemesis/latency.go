@@ -5,7 +5,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -15,16 +14,10 @@ var latency = Fault{
 	Name:  "latency",
 	About: "a client's links, or a server's with its peers, are slow",
 	Shape: scenarios.Shape{Client: true, Server: true, Lasts: true, By: true},
+	needs: peers,
 	start: func(_ context.Context, t *target) (heal, error) {
-		links, by := t.links(), cmp.Or(t.By, defaultLatency)
-		if len(links) == 0 {
-			return nil, store.ErrNoTarget
-		}
+		by := cmp.Or(t.By, defaultLatency)
 		t.fire("the links of %s slow by %s each way", t.who(), by)
-		var undo []func()
-		for _, link := range links {
-			undo = append(undo, link.Slow(by))
-		}
-		return undoing(undo...), nil
+		return undoing(t.link().Slow(by, t.hits)), nil
 	},
 }

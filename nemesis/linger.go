@@ -10,6 +10,7 @@ var linger = Fault{
 	Name:  "linger",
 	About: "a client hears nothing while its session lives on at the server, even after it has opened a new one",
 	Shape: scenarios.Shape{Client: true, Lasts: true},
+	needs: sessions,
 	start: func(_ context.Context, t *target) (heal, error) {
 		undo, err := t.client.Line.Linger()
 		if err != nil {

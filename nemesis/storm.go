@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -20,8 +21,8 @@ type Planned struct {
 }
 
 // Plan draws the faults of a schedule from the seed alone. It deals them like cards, so that each
-// is used once before any is used twice.
-func Plan(seed int64, schedule scenarios.Nemesis, length time.Duration) (plan []Planned) {
+// is used once before any is used twice, and leaves out those that the cluster has no place for.
+func Plan(seed int64, schedule scenarios.Nemesis, length time.Duration, layout store.Layout) (plan []Planned) {
 	random := rand.New(rand.NewPCG(uint64(seed), math.MaxUint64))
 	oneOf := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	var deck []string
@@ -50,7 +51,14 @@ func Plan(seed int64, schedule scenarios.Nemesis, length time.Duration) (plan []
 		if shape.By {
 			step.By = time.Duration(5+random.IntN(96)) * time.Millisecond
 		}
-		plan = append(plan, Planned{at, step, random.IntN(1 << 20)})
+		if step.Server != "" && Fits(step, layout) != nil {
+			if step.Server = scenarios.Leader; shape.Client {
+				step.Server, step.Client = "", scenarios.Anyone
+			}
+		}
+		if pick := random.IntN(1 << 20); Fits(step, layout) == nil {
+			plan = append(plan, Planned{at, step, pick})
+		}
 	}
 	return plan
 }
@@ -60,7 +68,7 @@ func (n *Nemesis) Storm(ctx context.Context, schedule scenarios.Nemesis, length 
 	var setting sync.WaitGroup
 	defer setting.Wait()
 	began := time.Now()
-	for _, p := range Plan(n.group.Seed, schedule, length) {
+	for _, p := range Plan(n.group.Seed, schedule, length, n.group.Cluster.Layout) {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -16,10 +17,11 @@ func TestPlanDependsOnTheSeedAloneAndUsesEveryFault(t *testing.T) {
 		schedule.Faults = append(schedule.Faults, f.Name)
 	}
 	length := time.Duration(len(Faults)) * time.Second
+	layout := store.Layout{Voters: 3, Peers: true, Sessions: true}
 	rapid.Check(t, func(t *rapid.T) {
 		seed := rapid.Int64().Draw(t, "seed")
-		plan := Plan(seed, schedule, length)
-		if !reflect.DeepEqual(plan, Plan(seed, schedule, length)) || reflect.DeepEqual(plan, Plan(seed^1, schedule, length)) {
+		plan := Plan(seed, schedule, length, layout)
+		if !reflect.DeepEqual(plan, Plan(seed, schedule, length, layout)) || reflect.DeepEqual(plan, Plan(seed^1, schedule, length, layout)) {
 			t.Fatal("the same seed gave another plan, or another seed the same")
 		}
 		used := map[string]bool{}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lockpick/lockpick/internal/host"
 	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/scenarios"
@@ -44,7 +43,7 @@ func (n *Nemesis) findServers(ctx context.Context, role string, pick int) ([]int
 			all[i] = i
 		}
 		return all, nil
-	case scenarios.Leader, scenarios.Follower, scenarios.Majority:
+	case scenarios.Leader, scenarios.Follower, scenarios.Observer, scenarios.Majority:
 		ctx, cancel := context.WithTimeout(ctx, electionPatience)
 		defer cancel()
 		roles, err := cluster.Led(ctx)
@@ -62,20 +61,24 @@ func (n *Nemesis) findServers(ctx context.Context, role string, pick int) ([]int
 // byRole takes, of the followers, the one that has been spared longest, so that repeated faults go round.
 func (n *Nemesis) byRole(role string, roles []store.Role, pick int) []int {
 	var followers []int
+	sought := store.Follower
+	if role == scenarios.Observer {
+		sought = store.Observer
+	}
 	for i := range roles {
-		if server := (i + pick) % len(roles); roles[server] == store.Follower {
+		if server := (i + pick) % len(roles); roles[server] == sought {
 			followers = append(followers, server)
 		}
 	}
 	n.mu.Lock()
 	slices.SortStableFunc(followers, func(a, b int) int { return n.lastHit[a] - n.lastHit[b] })
 	n.mu.Unlock()
-	if role == scenarios.Follower {
+	if role == scenarios.Follower || role == scenarios.Observer {
 		return followers[:min(1, len(followers))]
 	}
 	servers := []int{slices.Index(roles, store.Leader)}
 	if role == scenarios.Majority {
-		servers = append(servers, followers[:min(len(roles)/2, len(followers))]...)
+		servers = append(servers, followers[:min(n.group.Cluster.Layout.Voters/2, len(followers))]...)
 	}
 	return servers
 }
@@ -94,7 +97,7 @@ func (t *target) who() string {
 		return who
 	case scenarios.All:
 		return "every server"
-	case scenarios.Leader, scenarios.Follower, scenarios.Majority:
+	case scenarios.Leader, scenarios.Follower, scenarios.Observer, scenarios.Majority:
 		return fmt.Sprintf("the %s (%s)", t.Server, who)
 	default:
 		return fmt.Sprintf("the server of %s (%s)", t.Server, who)
@@ -108,30 +111,24 @@ func (t *target) what() string {
 	return fmt.Sprintf("the %s %q", t.message.Kind, workloads.Tell(m))
 }
 
-// peers are the links between the servers that are hit and any other.
-func (t *target) peers() []store.Peer {
-	return slices.DeleteFunc(slices.Clone(t.cluster.Peers), func(p store.Peer) bool {
-		return !slices.Contains(t.servers, p.From) && !slices.Contains(t.servers, p.To)
-	})
+// hits reports whether a connection is the client's, or between the servers that are hit and a peer.
+func (t *target) hits(c *network.Conn) bool {
+	return t.Server == "" || slices.Contains(t.servers, c.Dialer()) || slices.Contains(t.servers, c.Server)
 }
 
-// links are the client's, or the servers' with their peers.
-func (t *target) links() (links []*network.Link) {
+// link is the one that carries those connections.
+func (t *target) link() *network.Link {
 	if t.Server == "" {
-		return []*network.Link{t.client.Line.Link}
+		return t.client.Line.Link
 	}
-	for _, peer := range t.peers() {
-		links = append(links, peer.Link)
-	}
-	return links
+	return t.cluster.Backbone
 }
 
-// awake are the processes of the servers that are hit, less those already killed or frozen.
-func (t *target) awake() (processes []*host.Process) {
-	for _, server := range t.servers {
-		if p := t.cluster.Processes[server]; p.Awake() {
-			processes = append(processes, p)
-		}
-	}
-	return processes
+func (t *target) conns() []*network.Conn {
+	return slices.DeleteFunc(t.link().Conns(), func(c *network.Conn) bool { return !t.hits(c) })
+}
+
+// awake are the servers that are hit, less those already killed or frozen.
+func (t *target) awake() []int {
+	return slices.DeleteFunc(slices.Clone(t.servers), func(server int) bool { return !t.cluster.Processes[server].Awake() })
 }

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	serverRoles = []string{Leader, Follower, Majority, All, Same}
+	serverRoles = []string{Leader, Follower, Observer, Majority, All, Same}
 	clientRoles = []string{Holder, Anyone}
 )
 
@@ -23,7 +23,7 @@ func parseParticipant(v *Vocabulary, text string) (string, error) {
 }
 
 var clientFields = table[Client]{
-	bind("on", func(c *Client) *string { return &c.On }, oneOf(Leader, Follower)),
+	bind("on", func(c *Client) *string { return &c.On }, oneOf(Leader, Follower, Observer)),
 }
 
 var client = codec[Client]{

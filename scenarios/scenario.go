@@ -48,13 +48,14 @@ type Settings struct {
 // Client is a participant in a script.
 type Client struct {
 	Name string
-	On   string // Leader or Follower, to choose the server that it first connects to
+	On   string // Leader, Follower or Observer, to choose the server that it first connects to
 }
 
 // Roles name servers. A client's name also names the server that it is on.
 const (
 	Leader   = "leader"
 	Follower = "follower"
+	Observer = "observer"
 	Majority = "majority" // the leader, and as many followers as it takes
 	All      = "all"
 	Same     = "same" // the servers that the previous fault on servers hit

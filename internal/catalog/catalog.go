@@ -8,6 +8,7 @@ import (
 	"github.com/lockpick/lockpick/checker"
 	"github.com/lockpick/lockpick/internal/spelling"
 	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/store/redis"
 	"github.com/lockpick/lockpick/internal/store/zookeeper"
 	"github.com/lockpick/lockpick/nemesis"
 	"github.com/lockpick/lockpick/recipes"
@@ -17,7 +18,7 @@ import (
 )
 
 // Stores is every store. The first serves the recipes that name none.
-var Stores = []store.Store{zookeeper.Store}
+var Stores = []store.Store{zookeeper.Store, redis.Store}
 
 // StoreOf finds the store that a recipe runs on.
 func StoreOf(r recipes.Recipe) (store.Store, error) {

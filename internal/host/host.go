@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"syscall"
 )
@@ -76,9 +77,7 @@ func (h *Host) Close() error {
 
 // Err reports a process that has exited without being told to.
 func (h *Host) Err() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, p := range h.processes {
+	for _, p := range h.Processes() {
 		if err := p.Err(); err != nil {
 			return err
 		}
@@ -86,12 +85,9 @@ func (h *Host) Err() error {
 	return nil
 }
 
-// Logs lists the processes' log files.
-func (h *Host) Logs() (logs []string) {
+// Processes lists every process, whether it is up or not.
+func (h *Host) Processes() []*Process {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, p := range h.processes {
-		logs = append(logs, p.Log)
-	}
-	return logs
+	return slices.Clone(h.processes)
 }

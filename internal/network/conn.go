@@ -15,6 +15,7 @@ type Conn struct {
 	cut      atomic.Bool
 	used     atomic.Bool // a message has reached the interceptors
 	finished atomic.Int32
+	dialer   atomic.Int32 // one more than its number
 
 	mu       sync.Mutex
 	codec    Codec
@@ -44,6 +45,12 @@ func (c *Conn) Cut() {
 	c.cut.Store(true)
 	c.wake()
 }
+
+// SetDialer says which server dialled, on a link between servers.
+func (c *Conn) SetDialer(server int) { c.dialer.Store(int32(server) + 1) }
+
+// Dialer is the number of the server that dialled, or -1.
+func (c *Conn) Dialer() int { return int(c.dialer.Load()) - 1 }
 
 // HungUp reports whether the side that dialled has closed its end, even if that news is held.
 func (c *Conn) HungUp() bool { return c.pipes[Up].ended.Load() }

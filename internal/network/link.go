@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Link is the connections that one party dials, and the rules that apply to all of them.
+// Link is the connections of one client, or those between servers, and the rules that apply to all of them.
 type Link struct {
 	network *Network
 	rules   atomic.Pointer[[]*rule] // replaced, never changed, so that pipes read it without a lock
@@ -26,7 +26,7 @@ type rule struct {
 	intercept func(*Message) bool
 	observe   func(*Message)
 	refuses   func(server int) bool
-	latency   time.Duration
+	latency   func(*Conn) time.Duration
 }
 
 // Link returns a link with no proxies yet.
@@ -37,7 +37,7 @@ func (n *Network) Link() *Link {
 }
 
 // Listen returns an address at which the link leads to upstream. Server is the caller's number for
-// what is there, and codec makes the Codec of each connection; nil means Raw.
+// the server there, or -1 for one that holds no data, and codec makes the Codec of each connection; nil means Raw.
 func (l *Link) Listen(upstream string, server int, codec func(*Conn) Codec) (string, error) {
 	p, err := l.network.borrow(upstream)
 	if err != nil {
@@ -56,8 +56,15 @@ func (l *Link) Hold(holds func(*Message) bool) (undo func()) { return l.add(&rul
 // Stall keeps back everything.
 func (l *Link) Stall() (undo func()) { return l.Hold(func(*Message) bool { return true }) }
 
-// Slow delays every message.
-func (l *Link) Slow(by time.Duration) (undo func()) { return l.add(&rule{latency: by}) }
+// Slow delays every message of the connections that slows is true of; nil means all.
+func (l *Link) Slow(by time.Duration, slows func(*Conn) bool) (undo func()) {
+	return l.add(&rule{latency: func(c *Conn) time.Duration {
+		if slows != nil && !slows(c) {
+			return 0
+		}
+		return by
+	}})
+}
 
 // Refuse closes new connections to the servers that refuses is true of.
 func (l *Link) Refuse(refuses func(server int) bool) (undo func()) {
@@ -146,7 +153,9 @@ func (l *Link) gate(m *Message) (held bool, wait time.Duration) {
 		if r.holds != nil && r.holds(m) {
 			return true, 0
 		}
-		wait += r.latency
+		if r.latency != nil {
+			wait += r.latency(m.Conn)
+		}
 	}
 	if wait > 0 {
 		wait -= time.Since(m.arrived)
@@ -164,7 +173,7 @@ func (l *Link) intercept(m *Message) (through bool) {
 }
 
 func (l *Link) observe(m *Message) {
-	if m.Dir == Down {
+	if m.Dir == Down && m.Conn.Server >= 0 {
 		l.server.Store(int32(m.Conn.Server))
 	}
 	for _, r := range *l.rules.Load() {

@@ -154,7 +154,7 @@ func TestCutTakesTheMessageUnlessItIsLetThrough(t *testing.T) {
 
 func TestSlowDelaysEachWay(t *testing.T) {
 	r := newRig(t)
-	r.Slow(40 * time.Millisecond)
+	r.Slow(40*time.Millisecond, nil)
 	began := time.Now()
 	_, err := r.send("x\n").Read(make([]byte, 2))
 	if took := time.Since(began); err != nil || took < 80*time.Millisecond {

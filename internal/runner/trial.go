@@ -80,9 +80,9 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 // markLogs returns a function that saves what the servers log from now on.
 func (t *trial) markLogs() (save func() error) {
 	marks := map[string]int64{}
-	for _, log := range t.cluster.Host.Logs() {
-		if info, err := os.Stat(log); err == nil {
-			marks[log] = info.Size()
+	for _, p := range t.cluster.Host.Processes() {
+		if info, err := os.Stat(p.Log); err == nil {
+			marks[p.Log] = info.Size()
 		}
 	}
 	return func() (err error) {

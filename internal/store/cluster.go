@@ -22,20 +22,26 @@ const (
 type Cluster struct {
 	*Site
 	Servers
+	Store     Store
 	resources atomic.Int64
 }
 
 // Open starts a cluster and waits until it serves.
 func (s Store) Open(ctx context.Context, spec Spec) (*Cluster, error) {
+	layout, err := s.Plan(spec)
+	if err != nil {
+		return nil, err
+	}
 	h, err := host.New()
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Site: &Site{Host: h}}
+	c := &Cluster{Site: &Site{Spec: spec, Layout: layout, Host: h}, Store: s}
 	if c.Network, err = network.Start(); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
-	if c.Servers, err = s.Start(c.Site, spec); err == nil {
+	c.Backbone = c.Network.Link()
+	if c.Servers, err = s.Start(c.Site); err == nil {
 		err = c.Ready(ctx)
 	}
 	if err != nil {

@@ -56,3 +56,6 @@ func Configuration(defaults, set map[string]string, separator string) string {
 	}
 	return text.String()
 }
+
+// Port is the port of a host:port address.
+func Port(addr string) string { return addr[strings.LastIndexByte(addr, ':')+1:] }

@@ -5,7 +5,8 @@ package store
 import (
 	"context"
 	"errors"
-	"time"
+	"runtime"
+	"sync/atomic"
 
 	"github.com/lockpick/lockpick/internal/host"
 	"github.com/lockpick/lockpick/internal/network"
@@ -18,16 +19,33 @@ type Store struct {
 	Messages   map[string][]string // the names of each kind of message
 	Results    []string
 	Settings   Settings
+	// Expiring means that clients own things for a time, not for a session. What one has left behind
+	// then counts only if it keeps a new client out.
+	Expiring bool
+	// Plan works out the cluster that a spec asks for, or says why there is no such thing.
+	Plan func(Spec) (Layout, error)
 	// Find says which installation Start would use, or returns a *Missing.
 	Find func() (string, error)
 	// Start starts the servers on the site. They need not be ready yet.
-	Start func(site *Site, spec Spec) (Servers, error)
+	Start func(site *Site) (Servers, error)
 }
 
 // Spec is the cluster that a scenario asks for. Scenarios with equal specs can share one.
 type Spec struct {
-	Topology string
-	Set      map[string]string
+	Topology  string
+	Servers   int // zero takes the topology's usual number
+	Observers int
+	Set       map[string]string
+}
+
+// Layout is what a cluster has for faults to hit, and for clients to know.
+type Layout struct {
+	Voters    int // the servers that are not observers
+	Observers int
+	Peers     bool // the servers talk to each other
+	Sessions  bool
+	Primary   string // the name under which clients ask for the leader
+	Replicas  int
 }
 
 // Servers is the part of a running cluster that only its store understands.
@@ -40,6 +58,8 @@ type Servers interface {
 	Create(ctx context.Context, resource string) error
 	// Remove deletes what a trial left under the resource.
 	Remove(ctx context.Context, resource string) error
+	// Wipe removes the data of a server that is down.
+	Wipe(server int) error
 	Close()
 }
 
@@ -51,6 +71,7 @@ const (
 	Absent Role = iota // down, frozen or not serving
 	Leader
 	Follower
+	Observer
 )
 
 // Session is the store's view of one client, through all the sessions that it opens.
@@ -79,31 +100,24 @@ type Missing struct {
 
 func (m *Missing) Error() string { return m.What + " is not installed. To install it:  " + m.Install }
 
+// NotInstalled is the error for something that a package of Debian's or Homebrew's provides.
+func NotInstalled(what, debian, brew string) error {
+	if runtime.GOOS == "darwin" {
+		return &Missing{What: what, Install: "brew install " + brew}
+	}
+	return &Missing{What: what, Install: "sudo apt-get install " + debian}
+}
+
 // Site is where a cluster's servers run. A store adds its servers and their links to it.
 type Site struct {
+	Spec    Spec
+	Layout  Layout
 	Host    *host.Host
 	Network *network.Network
 	// Processes are the servers that hold data, by number.
 	Processes []*host.Process
-	Peers     []Peer
-}
-
-// Peer is the link on which one server dials another.
-type Peer struct {
-	From, To int
-	Link     *network.Link
-}
-
-// Poll calls try until it reports that it is done or fails, or the context ends.
-func Poll(ctx context.Context, every time.Duration, try func() (done bool, err error)) error {
-	for {
-		if done, err := try(); done || err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(every):
-		}
-	}
+	// Backbone carries every link between servers.
+	Backbone *network.Link
+	// Upheavals counts changes of leader that clients' connections do not give away.
+	Upheavals atomic.Int64
 }

@@ -19,7 +19,7 @@ type socket struct{ local, remote string }
 func DirectLinks(t testing.TB, c *store.Cluster) (total int, direct []string) {
 	t.Helper()
 	owners := map[string]int{}
-	for _, p := range c.Processes {
+	for _, p := range c.Host.Processes() {
 		pid := p.Pid()
 		fds, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
 		for _, fd := range fds {

@@ -3,7 +3,6 @@ package zookeeper
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log"
 	"slices"
@@ -15,10 +14,7 @@ import (
 	"github.com/lockpick/lockpick/internal/store"
 )
 
-const (
-	adminSession  = 4 * time.Second
-	adminPatience = 30 * time.Second
-)
+const adminSession = 4 * time.Second
 
 // admin is the harness's own client. No fault is aimed at its link.
 type admin struct {
@@ -64,16 +60,7 @@ func (a *admin) do(ctx context.Context, f func(*zk.Conn) error) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, adminPatience)
-	defer cancel()
-	var last error
-	if err := store.Poll(ctx, 20*time.Millisecond, func() (bool, error) {
-		last = f(conn)
-		return last == nil, nil
-	}); err != nil {
-		return fmt.Errorf("look into ZooKeeper: %w", errors.Join(err, last))
-	}
-	return nil
+	return store.Persist(ctx, func() error { return f(conn) })
 }
 
 // except drops the errors that mean that there is nothing left to do.

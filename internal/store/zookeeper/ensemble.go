@@ -17,8 +17,6 @@ import (
 	"github.com/lockpick/lockpick/internal/store"
 )
 
-const ensembleSize = 3
-
 // ensemble is the running servers.
 type ensemble struct {
 	site    *store.Site
@@ -32,8 +30,8 @@ type member struct {
 	quorumVia, electionVia   []string
 }
 
-func start(site *store.Site, spec store.Spec) (store.Servers, error) {
-	e, err := startWired(site, spec, (*ensemble).wirePeers)
+func start(site *store.Site) (store.Servers, error) {
+	e, err := startWired(site, (*ensemble).wirePeers)
 	if err != nil {
 		return nil, err
 	}
@@ -41,12 +39,12 @@ func start(site *store.Site, spec store.Spec) (store.Servers, error) {
 }
 
 // startWired lets wire decide how the servers reach each other.
-func startWired(site *store.Site, spec store.Spec, wire func(*ensemble) error) (*ensemble, error) {
+func startWired(site *store.Site, wire func(*ensemble) error) (*ensemble, error) {
 	install, err := find()
 	if err != nil {
 		return nil, err
 	}
-	e := &ensemble{site: site, members: make([]member, ensembleSize)}
+	e := &ensemble{site: site, members: make([]member, site.Layout.Voters+site.Layout.Observers)}
 	for i := range e.members {
 		m := &e.members[i]
 		m.quorumVia, m.electionVia = make([]string, len(e.members)), make([]string, len(e.members))
@@ -60,7 +58,7 @@ func startWired(site *store.Site, spec store.Spec, wire func(*ensemble) error) (
 		return nil, err
 	}
 	for i := range e.members {
-		if err := e.launch(i, install, spec.Set); err != nil {
+		if err := e.launch(i, install); err != nil {
 			return nil, err
 		}
 	}
@@ -83,12 +81,16 @@ func (e *ensemble) wirePeers() (err error) {
 				from.quorumVia[j], from.electionVia[j] = from.quorum, from.election
 				continue
 			}
-			to, link := &e.members[j], e.site.Network.Link()
-			e.site.Peers = append(e.site.Peers, store.Peer{From: i, To: j, Link: link})
-			if from.quorumVia[j], err = link.Listen(to.quorum, j, nil); err != nil {
+			to, link := &e.members[j], e.site.Backbone
+			raw := func(c *network.Conn) network.Codec {
+				c.SetDialer(i)
+				return network.Raw{}
+			}
+			if from.quorumVia[j], err = link.Listen(to.quorum, j, raw); err != nil {
 				return err
 			}
-			wayBack := func(*network.Conn) network.Codec {
+			wayBack := func(c *network.Conn) network.Codec {
+				c.SetDialer(i)
 				<-wired
 				return &hello{addr: to.electionVia[i]}
 			}
@@ -100,23 +102,31 @@ func (e *ensemble) wirePeers() (err error) {
 	return nil
 }
 
-func (e *ensemble) launch(i int, install installation, set map[string]string) error {
+func (e *ensemble) launch(i int, install installation) error {
 	p, err := e.site.Host.Process(fmt.Sprintf("server-%d", i+1))
 	if err != nil {
 		return err
 	}
 	e.site.Processes = append(e.site.Processes, p)
-	if err := configure(p.Dir, i, e.members[i], set); err != nil {
+	if err := e.configure(p.Dir, i); err != nil {
 		return err
 	}
 	return p.Start(install.command("zoo.cfg")...)
 }
 
 // configure writes the files of server i into the folder that it runs in.
-func configure(dir string, i int, m member, set map[string]string) error {
-	config := store.Configuration(defaults, set, "=") + "dataDir=./data\nclientPort=" + port(m.client) + "\n"
+func (e *ensemble) configure(dir string, i int) error {
+	m := e.members[i]
+	config := store.Configuration(defaults, e.site.Spec.Set, "=") + "dataDir=./data\nclientPort=" + store.Port(m.client) + "\n"
 	for j := range m.quorumVia {
-		config += fmt.Sprintf("server.%d=%s:%s\n", j+1, m.quorumVia[j], port(m.electionVia[j]))
+		part := "participant"
+		if j >= e.site.Layout.Voters {
+			part = "observer"
+		}
+		config += fmt.Sprintf("server.%d=%s:%s:%s\n", j+1, m.quorumVia[j], store.Port(m.electionVia[j]), part)
+		if j == i {
+			config += "peerType=" + part + "\n"
+		}
 	}
 	return errors.Join(
 		os.WriteFile(filepath.Join(dir, "zoo.cfg"), []byte(config), 0o600),
@@ -124,9 +134,8 @@ func configure(dir string, i int, m member, set map[string]string) error {
 		os.WriteFile(filepath.Join(dir, "data", "myid"), []byte(strconv.Itoa(i+1)), 0o600))
 }
 
-func port(addr string) string {
-	_, port, _ := net.SplitHostPort(addr)
-	return port
+func (e *ensemble) Wipe(server int) error {
+	return os.RemoveAll(filepath.Join(e.site.Processes[server].Dir, "data", "version-2"))
 }
 
 // listen opens a way to each server's client port on link.
@@ -167,7 +176,10 @@ func (e *ensemble) Roles(ctx context.Context) []store.Role {
 	return roles
 }
 
-var status = regexp.MustCompile(`Zxid: 0x([0-9a-f]+)\nMode: (\w+)`)
+var (
+	status = regexp.MustCompile(`Zxid: 0x([0-9a-f]+)\nMode: (\w+)`)
+	modes  = map[string]store.Role{"leader": store.Leader, "follower": store.Follower, "observer": store.Observer}
+)
 
 // askRole sends "srvr", which every server answers whatever its whitelist.
 func askRole(ctx context.Context, addr string) (role store.Role, epoch uint64) {
@@ -183,10 +195,7 @@ func askRole(ctx context.Context, addr string) (role store.Role, epoch uint64) {
 		return store.Absent, 0
 	}
 	zxid, _ := strconv.ParseUint(string(match[1]), 16, 64)
-	if string(match[2]) == "leader" {
-		return store.Leader, zxid >> 32
-	}
-	return store.Follower, zxid >> 32
+	return modes[string(match[2])], zxid >> 32
 }
 
 // dial opens a connection for one short exchange.

@@ -5,9 +5,9 @@ import "github.com/lockpick/lockpick/internal/store"
 // Bare is the same servers with no proxy between them. Its Start fills addrs with their own addresses.
 func Bare(addrs *[]string) store.Store {
 	bare := Store
-	bare.Start = func(site *store.Site, spec store.Spec) (store.Servers, error) {
+	bare.Start = func(site *store.Site) (store.Servers, error) {
 		*addrs = nil
-		return startWired(site, spec, func(e *ensemble) error {
+		return startWired(site, func(e *ensemble) error {
 			for j, to := range e.members {
 				*addrs = append(*addrs, to.client)
 				for _, from := range e.members {

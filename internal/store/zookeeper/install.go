@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/lockpick/lockpick/internal/store"
@@ -37,7 +36,7 @@ func find() (found installation, err error) {
 	} else {
 		jar, logger := filepath.Join(debianJars, "zookeeper.jar"), filepath.Join(debianJars, "slf4j-simple.jar")
 		if found.jar, err = filepath.EvalSymlinks(jar); err != nil {
-			return found, missing("ZooKeeper", "zookeeper", "zookeeper")
+			return found, store.NotInstalled("ZooKeeper", "zookeeper", `zookeeper && export ZOOKEEPER_HOME="$(brew --prefix zookeeper)/libexec"`)
 		}
 		found.classPath = []string{jar, logger}
 	}
@@ -46,7 +45,7 @@ func find() (found installation, err error) {
 		java = filepath.Join(home, "bin", "java")
 	}
 	if found.java, err = exec.LookPath(java); err != nil {
-		return found, missing("Java ("+java+")", "default-jre-headless", "openjdk")
+		return found, store.NotInstalled("Java ("+java+")", "default-jre-headless", "openjdk")
 	}
 	return found, nil
 }
@@ -63,11 +62,4 @@ func distribution(home string) (installation, error) {
 		}
 	}
 	return installation{}, fmt.Errorf("ZOOKEEPER_HOME is %s, which has no lib/zookeeper-VERSION.jar; point it at an unpacked binary release, or unset it", home)
-}
-
-func missing(what, debian, brew string) error {
-	if runtime.GOOS == "darwin" {
-		return &store.Missing{What: what, Install: "brew install " + brew + ` && export ZOOKEEPER_HOME="$(brew --prefix zookeeper)/libexec"`}
-	}
-	return &store.Missing{What: what, Install: "sudo apt-get install " + debian}
 }

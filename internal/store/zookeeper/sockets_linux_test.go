@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/internal/store/storetest"
 )
@@ -50,11 +51,7 @@ func TestLinksWithNoProxyAreSeen(t *testing.T) {
 func TestIsolatedLeaderIsReplaced(t *testing.T) {
 	c := open(t, Store)
 	old := slices.Index(c.Roles(t.Context()), store.Leader)
-	for _, peer := range c.Peers {
-		if peer.From == old || peer.To == old {
-			peer.Link.Stall()
-		}
-	}
+	c.Backbone.Hold(func(m *network.Message) bool { return m.Conn.Dialer() == old || m.Conn.Server == old })
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		if roles := c.Roles(t.Context()); roles[old] == store.Absent && slices.Contains(roles, store.Leader) {
 			return

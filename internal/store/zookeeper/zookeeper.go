@@ -2,6 +2,9 @@
 package zookeeper
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
 )
@@ -28,11 +31,20 @@ var Store = store.Store{
 		"connectToLearnerMasterLimit": store.Positive,
 		"forceSync":                   store.YesNo,
 	},
+	Plan: plan,
 	Find: func() (string, error) {
 		found, err := find()
 		return found.String(), err
 	},
 	Start: start,
+}
+
+func plan(spec store.Spec) (store.Layout, error) {
+	voters := cmp.Or(spec.Servers, 3)
+	if voters < 3 {
+		return store.Layout{}, errors.New("an ensemble needs at least three servers")
+	}
+	return store.Layout{Voters: voters, Observers: spec.Observers, Peers: true, Sessions: true}, nil
 }
 
 // defaults favour short trials: quick ticks, and whatever session timeout a client asks for.

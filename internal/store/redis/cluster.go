@@ -1,0 +1,213 @@
+package redis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/lockpick/lockpick/internal/host"
+	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/internal/store"
+)
+
+// cluster is the running servers and Sentinels.
+type cluster struct {
+	site               *store.Site
+	program            string
+	servers, sentinels []*node
+	fronts             sync.Map // the number of each node, by the port of its front
+
+	mu       sync.Mutex
+	sessions map[string][]*session // by resource
+}
+
+// node is a server or a Sentinel. It announces its front as its address, so its peers dial that.
+type node struct {
+	number      int // -1 for a Sentinel
+	addr, front string
+	process     *host.Process
+	admin       *goredis.Client
+}
+
+func start(site *store.Site) (store.Servers, error) {
+	c := &cluster{site: site, sessions: map[string][]*session{}}
+	if err := c.start(); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *cluster) start() (err error) {
+	if c.program, err = find(); err != nil {
+		return err
+	}
+	link := c.site.Network.Link()
+	for i := range c.site.Layout.Voters {
+		n, err := c.add(fmt.Sprint("server-", i+1), i, link)
+		if err != nil {
+			return err
+		}
+		c.servers, c.site.Processes = append(c.servers, n), append(c.site.Processes, n.process)
+	}
+	for _, n := range c.servers {
+		if err := c.launch(n, c.serverConfig(n)); err != nil {
+			return err
+		}
+		if c.site.Layout.Peers {
+			// A replica that finds its primary down waits a second before it tries again.
+			if err := c.await(func(ctx context.Context) bool { return c.linked(ctx, n) }); err != nil {
+				return err
+			}
+		}
+	}
+	if !c.site.Layout.Peers {
+		return nil
+	}
+	// Sentinels start last, since they ask for the replicas at once and then only every ten seconds.
+	for i := range sentinels {
+		n, err := c.add(fmt.Sprint("sentinel-", i+1), -1, link)
+		if err != nil {
+			return err
+		}
+		c.sentinels = append(c.sentinels, n)
+		if err := c.launch(n, c.sentinelConfig(n), "--sentinel"); err != nil {
+			return err
+		}
+		if err := c.await(func(ctx context.Context) bool { return answered(n.admin.Do(ctx, sentinelTimers...).Err()) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// answered takes a refusal for an answer: before Redis 7, Sentinel's timers cannot be changed.
+func answered(err error) bool {
+	_, refusal := errors.AsType[goredis.Error](err)
+	return err == nil || refusal
+}
+
+func (c *cluster) await(reached func(context.Context) bool) error {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), time.Minute, errors.New("the Redis servers did not start within a minute"))
+	defer cancel()
+	return store.Poll(ctx, 5*time.Millisecond, func() (bool, error) { return reached(ctx), c.site.Host.Err() })
+}
+
+func (c *cluster) add(name string, number int, adminLink *network.Link) (_ *node, err error) {
+	n := &node{number: number}
+	if n.process, err = c.site.Host.Process(name); err != nil {
+		return nil, err
+	}
+	if n.addr, err = c.site.Host.Addr(); err != nil {
+		return nil, err
+	}
+	if n.front, err = c.site.Backbone.Listen(n.addr, number, func(conn *network.Conn) network.Codec {
+		return &peerCodec{conn: conn, cluster: c}
+	}); err != nil {
+		return nil, err
+	}
+	c.announce(n)
+	adminAddr, err := adminLink.Listen(n.addr, number, nil)
+	n.admin = goredis.NewClient(&goredis.Options{
+		Addr: adminAddr, Protocol: 2, DisableIdentity: true, MaxRetries: -1, ReadTimeout: time.Second, PoolSize: 4,
+	})
+	return n, err
+}
+
+func (c *cluster) launch(n *node, config string, flags ...string) error {
+	config = "bind 127.0.0.1\nport " + store.Port(n.addr) + "\n" + config
+	if err := errors.Join(
+		os.WriteFile(filepath.Join(n.process.Dir, "redis.conf"), []byte(config), 0o600),
+		os.Mkdir(n.data(), 0o700)); err != nil {
+		return err
+	}
+	return n.process.Start(append([]string{c.program, "redis.conf"}, flags...)...)
+}
+
+func (n *node) data() string { return filepath.Join(n.process.Dir, "data") }
+
+// announced is the front, as a host and a port.
+func (n *node) announced() (host, port string) {
+	host, port, _ = net.SplitHostPort(n.front)
+	return host, port
+}
+
+// settings are the scenario's, either Sentinel's or the others.
+func (c *cluster) settings(sentinels bool) map[string]string {
+	set := maps.Clone(c.site.Spec.Set)
+	maps.DeleteFunc(set, func(key, _ string) bool { _, theirs := sentinelDefaults[key]; return theirs != sentinels })
+	return set
+}
+
+func (c *cluster) serverConfig(n *node) string {
+	host, port := n.announced()
+	config := store.Configuration(serverDefaults, c.settings(false), " ") +
+		fmt.Sprintf("dir data\nreplica-announce-ip %s\nreplica-announce-port %s\n", host, port)
+	if c.site.Layout.Peers && n.number > 0 {
+		host, port := c.servers[0].announced()
+		config += fmt.Sprintf("replicaof %s %s\n", host, port)
+	}
+	return config
+}
+
+func (c *cluster) sentinelConfig(n *node) string {
+	host, port := n.announced()
+	primaryHost, primaryPort := c.servers[0].announced()
+	lines := fmt.Sprintf("announce-ip %s\nannounce-port %s\nmonitor %s %s %s %d\nparallel-syncs %[3]s %[7]d\n",
+		host, port, primaryName, primaryHost, primaryPort, sentinels/2+1, len(c.servers)) +
+		store.Configuration(sentinelDefaults, c.settings(true), " "+primaryName+" ")
+	var config strings.Builder
+	for line := range strings.Lines(lines) {
+		config.WriteString("sentinel " + line)
+	}
+	return config.String()
+}
+
+// Connect gives a client of Sentinel the Sentinels alone. It learns the servers from them, and is
+// told its own proxies in place of their fronts.
+func (c *cluster) Connect(link *network.Link, resource string) ([]string, store.Session, error) {
+	s := c.newSession(resource)
+	var addrs, ports []string
+	for _, n := range c.servers {
+		addr, err := link.Listen(n.addr, n.number, func(*network.Conn) network.Codec { return &decoder{session: s} })
+		if err != nil {
+			return nil, nil, err
+		}
+		addrs, ports = append(addrs, addr), append(ports, store.Port(n.front), store.Port(addr))
+	}
+	if len(c.sentinels) == 0 {
+		return addrs, s, nil
+	}
+	book := new(addressBook)
+	addrs = nil
+	for _, n := range c.sentinels {
+		addr, err := link.Listen(n.addr, n.number, func(*network.Conn) network.Codec { return book })
+		if err != nil {
+			return nil, nil, err
+		}
+		addrs, ports = append(addrs, addr), append(ports, store.Port(n.front), store.Port(addr))
+	}
+	book.ports.Store(&ports)
+	return addrs, s, nil
+}
+
+func (c *cluster) Wipe(server int) error {
+	dir := c.servers[server].data()
+	return errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700))
+}
+
+func (c *cluster) Close() {
+	for _, n := range slices.Concat(c.servers, c.sentinels) {
+		_ = n.admin.Close() // The servers are about to go.
+	}
+}

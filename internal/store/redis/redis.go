@@ -1,0 +1,106 @@
+// Package redis runs Redis servers behind proxies, alone, with Sentinel or for Redlock, and
+// understands their protocol.
+package redis
+
+import (
+	"cmp"
+	"errors"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/internal/store"
+)
+
+const (
+	single   = "single"
+	sentinel = "sentinel"
+	redlock  = "redlock"
+
+	primaryName = "lockpick"
+	sentinels   = 3
+)
+
+var wholeNumber = store.Form{About: "a whole number", Pattern: regexp.MustCompile(`^[0-9]{1,9}$`)}
+
+// Store is Redis.
+var Store = store.Store{
+	Name:       "redis",
+	Topologies: []string{single, sentinel, redlock},
+	Messages: map[string][]string{
+		network.Request: slices.Concat(commands, routine, []string{other}),
+		network.Reply:   slices.Concat(commands, routine, []string{other}),
+		network.Event:   {message},
+	},
+	Results: []string{network.OK, refused, noScript, failed},
+	Settings: store.Settings{
+		"appendonly":            store.YesNo,
+		"appendfsync":           store.OneOf("always", "everysec", "no"),
+		"hz":                    store.Positive,
+		"min-replicas-to-write": wholeNumber,
+		"min-replicas-max-lag":  wholeNumber,
+		"repl-timeout":          store.Positive,
+		downAfter:               store.Positive,
+		failoverTimeout:         store.Positive,
+	},
+	Expiring: true,
+	Plan:     plan,
+	Find: func() (string, error) {
+		path, err := find()
+		if err != nil {
+			return "", err
+		}
+		version, err := exec.Command(path, "--version").Output()
+		return path + " " + strings.TrimPrefix(regexp.MustCompile(`v=\S+`).FindString(string(version)), "v="), err
+	},
+	Start: start,
+}
+
+// find looks for the one program that is both server and Sentinel.
+func find() (string, error) {
+	path, err := exec.LookPath("redis-server")
+	if err != nil {
+		return "", store.NotInstalled("Redis", "redis-server", "redis")
+	}
+	return path, nil
+}
+
+func plan(spec store.Spec) (store.Layout, error) {
+	servers := cmp.Or(spec.Servers, 3)
+	switch {
+	case spec.Observers > 0:
+		return store.Layout{}, errors.New("it has no observers")
+	case spec.Topology == sentinel && servers > 1:
+		return store.Layout{Voters: servers, Peers: true, Primary: primaryName, Replicas: servers - 1}, nil
+	case spec.Topology == redlock:
+		return store.Layout{Voters: servers}, nil
+	case spec.Topology == sentinel:
+		return store.Layout{}, errors.New("it needs a replica")
+	case spec.Servers > 1:
+		return store.Layout{}, errors.New("it has one server")
+	}
+	return store.Layout{Voters: 1}, nil
+}
+
+// The settings that are Sentinel's.
+const (
+	downAfter       = "down-after-milliseconds"
+	failoverTimeout = "failover-timeout"
+)
+
+var (
+	serverDefaults = map[string]string{
+		"appendonly":         "yes",
+		"appendfsync":        "always", // so that a killed server keeps all that it acknowledged
+		"save":               `""`,
+		"hz":                 "100",
+		"repl-diskless-sync": "no", // it would wait five seconds for more replicas
+	}
+	sentinelDefaults = map[string]string{downAfter: "200", failoverTimeout: "1000"}
+
+	// sentinelTimers make Sentinel look about it ten to a hundred times as often as it would. With
+	// its usual tilt period, a stall of two seconds would put it out of action for thirty.
+	sentinelTimers = []any{"SENTINEL", "DEBUG", "info-period", 100, "publish-period", 100, "ask-period", 50, "tilt-period", 500}
+)

@@ -1,0 +1,182 @@
+package redis
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	goredis "github.com/redis/go-redis/v9"
+
+	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/internal/store"
+)
+
+// marksKept is how many of a client's latest marks are known for its own.
+const marksKept = 1024
+
+// session is one client. Redis has no sessions, so the nearest thing stands in: a client owns the
+// keys that bear a mark that it sent, and each new mark counts as a new session.
+type session struct {
+	cluster  *cluster
+	resource string
+
+	mu       sync.Mutex
+	marks    []string
+	number   int
+	lastTook time.Time
+}
+
+func (c *cluster) newSession(resource string) *session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := &session{cluster: c, resource: resource, number: 1}
+	c.sessions[resource] = append(c.sessions[resource], s)
+	return s
+}
+
+// sent notes the marks of a request, and returns its session's number.
+func (s *session) sent(marks []string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, mark := range marks {
+		if !slices.Contains(s.marks, mark) {
+			s.marks = append(s.marks[max(0, len(s.marks)-marksKept):], mark)
+			s.number++
+		}
+	}
+	return s.number
+}
+
+func (s *session) took() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastTook = time.Now()
+}
+
+func (s *session) Number() int { return s.sent(nil) }
+
+// owner finds whose marks a key bears. Of clients that use the same one, it is the last to set a key.
+func (c *cluster) owner(resource string, marks []string) (owner *session) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var latest time.Time
+	for _, s := range c.sessions[resource] {
+		s.mu.Lock()
+		if slices.ContainsFunc(marks, func(mark string) bool { return slices.Contains(s.marks, mark) }) && (owner == nil || s.lastTook.After(latest)) {
+			owner, latest = s, s.lastTook
+		}
+		s.mu.Unlock()
+	}
+	return owner
+}
+
+// key is one on a server that takes writes, with its value or else its hash's fields.
+type key struct {
+	server *node
+	name   string
+	marks  []string
+}
+
+// marksOf is Lua for what is in the key named k.
+const marksOf = `
+local function marks(k)
+  local kind = redis.call('TYPE', k).ok
+  if kind == 'string' then return {redis.call('GET', k)} end
+  if kind == 'hash' then return redis.call('HKEYS', k) end
+  return {}
+end`
+
+var (
+	listKeys = goredis.NewScript(marksOf + `
+local found = {}
+if not string.find(redis.call('INFO', 'replication'), 'role:master') then return found end
+for _, k in ipairs(redis.call('KEYS', ARGV[1])) do table.insert(found, {k, unpack(marks(k))}) end
+return found`)
+	deleteIfMarked = goredis.NewScript(marksOf + `
+if marks(KEYS[1])[1] == ARGV[1] then return redis.call('DEL', KEYS[1]) end
+return 0`)
+)
+
+// keys lists the resource's keys, on every server that is awake.
+func (c *cluster) keys(ctx context.Context, resource string) (keys []key, err error) {
+	exact := regexp.MustCompile(regexp.QuoteMeta(resource) + `(\D|$)`) // "/t4" is not in "/t42"
+	for _, n := range c.servers {
+		if !n.process.Awake() {
+			continue
+		}
+		rows, failure := listKeys.Run(ctx, n.admin, nil, "*"+resource+"*").Slice()
+		err = errors.Join(err, failure)
+		for _, row := range rows {
+			var words []string
+			for _, word := range row.([]any) {
+				words = append(words, word.(string))
+			}
+			if exact.MatchString(words[0]) {
+				keys = append(keys, key{n, words[0], words[1:]})
+			}
+		}
+	}
+	return keys, err
+}
+
+func (s *session) own(keys []key) []key {
+	return slices.DeleteFunc(keys, func(k key) bool { return s.cluster.owner(s.resource, k.marks) != s })
+}
+
+// Expire passes over a server that does not answer: another fault has it.
+func (s *session) Expire(ctx context.Context, fire func()) error {
+	keys, _ := s.cluster.keys(ctx, s.resource)
+	if keys = s.own(keys); len(keys) == 0 {
+		return store.ErrNoTarget
+	}
+	if fire != nil {
+		fire()
+	}
+	for _, k := range keys {
+		_ = deleteIfMarked.Run(ctx, k.server.admin, []string{k.name}, k.marks[0])
+	}
+	return nil
+}
+
+func (*session) Linger() (func(), error) { return nil, store.ErrNoTarget }
+
+func (s *session) Owns(ctx context.Context) (names []string, err error) {
+	keys, err := s.cluster.allKeys(ctx, s.resource)
+	for _, k := range s.own(keys) {
+		if !slices.Contains(names, k.name) {
+			names = append(names, k.name)
+		}
+	}
+	return names, err
+}
+
+// allKeys is keys, repeated until every server has answered.
+func (c *cluster) allKeys(ctx context.Context, resource string) (keys []key, err error) {
+	err = store.Persist(ctx, func() (err error) {
+		keys, err = c.keys(ctx, resource)
+		return err
+	})
+	return keys, err
+}
+
+// Succeeds asks whether the server has the script.
+func (s *session) Succeeds(ctx context.Context, request *network.Message) bool {
+	v, _ := parse(request.Data)
+	return slices.Contains(s.cluster.servers[request.Conn.Server].admin.ScriptExists(ctx, v.word(1)).Val(), true)
+}
+
+func (*cluster) Create(context.Context, string) error { return nil }
+
+func (c *cluster) Remove(ctx context.Context, resource string) error {
+	c.mu.Lock()
+	delete(c.sessions, resource)
+	c.mu.Unlock()
+	keys, err := c.allKeys(ctx, resource)
+	for _, k := range keys {
+		_ = k.server.admin.Del(ctx, k.name) // One that stays does no harm: no other trial has its name.
+	}
+	return err
+}
