@@ -26,6 +26,7 @@ func Recipes() []recipes.Recipe {
 		selfBlocking(),
 		releaseFirst(),
 		nilHold(),
+		redisBlindDelete(), redisLateExpire(), redisBlindRenew(), redisReplyClock(),
 	}
 }
 

@@ -40,6 +40,7 @@ func Recipes() []recipes.Recipe {
 		}, func(client *zk.Client, path string) lockers {
 			return lockers{recipes.Write: &candidate{client: client, path: path}}
 		}),
+		redisPlain(), redisWait(),
 	}
 }
 
