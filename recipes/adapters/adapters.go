@@ -6,5 +6,5 @@ import "github.com/lockpick/lockpick/recipes"
 
 // Recipes returns a recipe for each library.
 func Recipes() []recipes.Recipe {
-	return []recipes.Recipe{goZooKeeper()}
+	return []recipes.Recipe{goZooKeeper(), redsyncRecipe(), redislockRecipe()}
 }
