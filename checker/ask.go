@@ -60,7 +60,7 @@ func (t *trial) ask(u use) {
 		return
 	}
 	if h != nil {
-		h.asks++
+		h.asks, h.asked = h.asks+1, t.now
 	}
 	c.asks = append(c.asks, ask{u, t.now, h})
 }

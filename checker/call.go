@@ -79,7 +79,10 @@ func (t *trial) invoke(m *moment) {
 		if write := c.holding(u.lock, recipes.Write); u.mode == recipes.Read && write != nil && write.claims() {
 			m.call.under = write
 		}
-	case h != nil && !repeats: // to try a failed release again undoes no further acquire
+	case h == nil || h.depth == 0:
+	// To try a failed release again undoes no further acquire. A check in between shows that the
+	// client went on holding instead, and that this is its next release.
+	case !repeats || last.ended.before(h.asked):
 		h.depth--
 	}
 	m.call.hold, m.hold = h, h

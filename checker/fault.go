@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/lockpick/lockpick/history"
 )
+
+// instantaneous is how soon a fault must heal for a story to leave the heal out.
+const instantaneous = 10 * time.Millisecond
 
 // fault is one that has been set. Its instants fill in as it goes.
 type fault struct {
@@ -138,7 +142,10 @@ func (t *trial) heal(m *moment) error {
 		n.lapsing = append(n.lapsing, f)
 	}
 
-	line := entry{at: t.now, text: cmp.Or(m.Text, f.name+" heals"), fault: true}
+	line := entry{at: t.now, text: m.Text, fault: true}
+	if m.Text == "" && t.now.time-f.fired.time > instantaneous {
+		line.text = f.name + " heals"
+	}
 	if f.victim == nil {
 		n.servers.heal(t.now)
 		n.diary.write(line)

@@ -12,6 +12,7 @@ type hold struct {
 	use
 	call    *call // the acquire that began it
 	granted instant
+	asked   instant // the latest check
 	yes     instant
 	token   int64
 	session int

@@ -10,7 +10,7 @@ import (
 // nesting watches reentrancy.
 type nesting struct {
 	judge
-	reported map[*client]*call // the latest nested acquire that was
+	reported map[*client]*call // each client's latest nested acquire to be reported
 	unwound  map[use]*call     // the inner release of each hold that has had one
 }
 
