@@ -6,7 +6,7 @@ build:
 demo:
 	@scripts/install demo
 	@$(MAKE) --no-print-directory build
-	bin/lockpick run ghost-node leader-failover
+	bin/lockpick run ghost-node leader-failover zk-vs-redis
 
 # One package at a time: servers that compete for the CPU miss their timeouts.
 test:

@@ -25,7 +25,7 @@ type Fault struct {
 	About string
 	Shape scenarios.Shape
 	// needs, if set, says what a cluster lacks for the step, if anything.
-	needs func(scenarios.Step, store.Layout) error
+	needs func(scenarios.Step, store.Layout) string
 	// start calls t.fire before anyone can see the fault's effect, or returns store.ErrNoTarget.
 	// A fault that lasts returns its heal.
 	start func(ctx context.Context, t *target) (heal, error)

@@ -1,46 +1,38 @@
 package nemesis
 
 import (
-	"errors"
-	"slices"
+	"cmp"
 
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
-// Fits says what a cluster lacks for a step, if anything.
-func Fits(step scenarios.Step, layout store.Layout) error {
-	if err := HasRole(step.Server, layout); err != nil {
-		return err
+// Lack names what a cluster lacks for a step, if anything.
+func Lack(step scenarios.Step, layout store.Layout) string {
+	if !step.IsFault() || Named(step.Do).needs == nil {
+		return LackOfRole(step.Server, layout)
 	}
-	i := slices.IndexFunc(Faults, func(f Fault) bool { return f.Name == step.Do })
-	if i < 0 || Faults[i].needs == nil {
-		return nil
-	}
-	return Faults[i].needs(step, layout)
+	return cmp.Or(LackOfRole(step.Server, layout), Named(step.Do).needs(step, layout))
 }
 
-// HasRole says why a cluster has no server of a role, if it has none.
-func HasRole(role string, layout store.Layout) error {
-	switch {
-	case role == scenarios.Follower && layout.Voters < 2:
-		return errors.New("has no follower")
-	case role == scenarios.Observer && layout.Observers == 0:
-		return errors.New("has no observer")
+// LackOfRole returns the role if the cluster has no such server.
+func LackOfRole(role string, layout store.Layout) string {
+	if role == scenarios.Follower && layout.Voters < 2 || role == scenarios.Observer && layout.Observers == 0 {
+		return role
 	}
-	return nil
+	return ""
 }
 
-func peers(step scenarios.Step, layout store.Layout) error {
+func peers(step scenarios.Step, layout store.Layout) string {
 	if step.Server != "" && !layout.Peers {
-		return errors.New("has no links between servers")
+		return "replication"
 	}
-	return nil
+	return ""
 }
 
-func sessions(_ scenarios.Step, layout store.Layout) error {
+func sessions(_ scenarios.Step, layout store.Layout) string {
 	if !layout.Sessions {
-		return errors.New("has no sessions")
+		return "sessions"
 	}
-	return nil
+	return ""
 }

@@ -51,12 +51,12 @@ func Plan(seed int64, schedule scenarios.Nemesis, length time.Duration, layout s
 		if shape.By {
 			step.By = time.Duration(5+random.IntN(96)) * time.Millisecond
 		}
-		if step.Server != "" && Fits(step, layout) != nil {
+		if step.Server != "" && Lack(step, layout) != "" {
 			if step.Server = scenarios.Leader; shape.Client {
 				step.Server, step.Client = "", scenarios.Anyone
 			}
 		}
-		if pick := random.IntN(1 << 20); Fits(step, layout) == nil {
+		if pick := random.IntN(1 << 20); Lack(step, layout) == "" {
 			plan = append(plan, Planned{at, step, pick})
 		}
 	}

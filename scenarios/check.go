@@ -23,7 +23,7 @@ func check(s Scenario, root node, v *Vocabulary) error {
 		}
 	}
 	if steps, _ := root.get("steps"); !sc.generated && !sc.acquires {
-		return errorAt(steps.line, `no step acquires the lock; add an acquire, or a "workload"`)
+		return errorAt(steps.line, `no step acquires the lock; add an acquire, an add, a register, a lookup, an update or a "workload"`)
 	}
 	declared, _ := root.get("clients")
 	for i, c := range s.Clients {
@@ -67,7 +67,7 @@ func (sc *script) add(s Step) error {
 			return fmt.Errorf("more than %d clients", MaxClients)
 		}
 	}
-	sc.acquires = sc.acquires || s.Do == Acquire
+	sc.acquires = sc.acquires || plain.takes
 	return checkNotRole(s.Client)
 }
 

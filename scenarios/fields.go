@@ -23,7 +23,11 @@ var scenarioFields = table[Scenario]{
 	bind("seed", func(s *Scenario) **int64 { return &s.Seed }, optional(whole[int64](math.MinInt64, math.MaxInt64))),
 	bind("lease", func(s *Scenario) *time.Duration { return &s.Lease }, duration(leaseRange)),
 	bind("bound", func(s *Scenario) *time.Duration { return &s.Bound }, duration(someLength)),
+	bind("rtt", func(s *Scenario) *time.Duration { return &s.RTT }, duration(anyLength)),
 	bind("topology", func(s *Scenario) *string { return &s.Topology }, topology),
+	bind("servers", func(s *Scenario) *int { return &s.Servers }, whole(1, MaxServers)),
+	bind("observers", func(s *Scenario) *int { return &s.Observers }, whole(0, MaxServers)),
+	bind("permits", func(s *Scenario) *int { return &s.Permits }, whole(1, MaxClients)),
 	bind("set", func(s *Scenario) *map[string]string { return &s.Set }, serverSettings),
 	bind("clients", func(s *Scenario) *[]Client { return &s.Clients }, each(mapNode, client, inline("{", "}"))),
 	bind("workload", func(s *Scenario) **Workload { return &s.Workload }, section(workloadFields, defaultWorkload, checkWorkload)),
@@ -37,7 +41,8 @@ var workloadFields = table[Workload]{
 	bind("duration", func(w *Workload) *time.Duration { return &w.Duration }, duration(someLength)),
 	bind("hold", func(w *Workload) *time.Duration { return &w.Hold }, duration(anyLength)),
 	bind("reads", func(w *Workload) *float64 { return &w.Reads }, share),
-	bind("plain", func(w *Workload) *bool { return &w.Plain }, either("false", "true")),
+	bind("plain", func(w *Workload) *bool { return &w.Plain }, boolean),
+	bind("cache", func(w *Workload) *bool { return &w.Cache }, boolean),
 }
 
 var nemesisFields = table[Nemesis]{

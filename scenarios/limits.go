@@ -15,6 +15,7 @@ const (
 const (
 	MaxSteps    = 10_000
 	MaxClients  = 200
+	MaxServers  = 7 // and as many observers
 	MinLease    = 200 * time.Millisecond
 	MaxLease    = 5 * time.Minute
 	MaxDuration = 24 * time.Hour

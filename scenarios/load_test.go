@@ -60,7 +60,7 @@ func TestParseScripted(t *testing.T) {
 	want := Scenario{
 		Name: "tour", About: "Every step, once.", Seed: new(int64(7)),
 		Recipes:  []Expectation{{"zk-unprotected", "orphan"}, {"zk-fair", Pass}},
-		Settings: Settings{2 * time.Second, time.Minute, "single", map[string]string{"syncLimit": "30"}},
+		Settings: Settings{2 * time.Second, time.Minute, "single", map[string]string{"syncLimit": "30"}, 0},
 		Clients:  []Client{{Name: "b", On: Follower}, {Name: "a"}},
 		Steps: []Step{
 			{Do: Acquire, Client: "a"},
@@ -91,7 +91,7 @@ func TestParseScripted(t *testing.T) {
 
 func TestParseGenerated(t *testing.T) {
 	s := mustParse(t, generated)
-	if want := (Workload{20, 4, 30 * time.Second, 2 * time.Millisecond, 0.5, false}); *s.Workload != want {
+	if want := (Workload{20, 4, 30 * time.Second, 2 * time.Millisecond, 0.5, false, false}); *s.Workload != want {
 		t.Errorf("workload is %+v, want %+v", *s.Workload, want)
 	}
 	if s.Nemesis.Every != 2*time.Second || len(s.Nemesis.Faults) != 8 {

@@ -101,7 +101,7 @@ func drawScenario(t *rapid.T) Scenario {
 		},
 	}
 	if pick(t, false, false, true) {
-		s.Workload = &Workload{pick(t, 5, 200), pick(t, 1, 4), drawDuration(t, someLength), drawDuration(t, anyLength), pick(t, 0, 0.5, 1), rapid.Bool().Draw(t, "plain")}
+		s.Workload = &Workload{pick(t, 5, 200), pick(t, 1, 4), drawDuration(t, someLength), drawDuration(t, anyLength), pick(t, 0, 0.5, 1), rapid.Bool().Draw(t, "plain"), rapid.Bool().Draw(t, "cache")}
 		s.Nemesis = pick(t, nil, &Nemesis{pick(t, time.Second, MinEvery), []string{"kill", "cut"}})
 		s.Steps = pick(t, nil, []Step{{Do: "pause", Client: Anyone, For: drawSpan(t)}})
 		return s

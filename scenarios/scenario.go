@@ -40,9 +40,9 @@ type Expectation struct {
 type Settings struct {
 	Lease    time.Duration
 	Bound    time.Duration
-	RTT      time.Duration // added to every round trip of a client
 	Topology string
 	Set      map[string]string // server settings
+	RTT      time.Duration     // added to every round trip of a client
 }
 
 // Client is a participant in a script.

@@ -14,6 +14,7 @@ func (s Settings) Over(base Settings) Settings {
 	merged := Settings{
 		Lease:    cmp.Or(s.Lease, base.Lease),
 		Bound:    cmp.Or(s.Bound, base.Bound),
+		RTT:      cmp.Or(s.RTT, base.RTT),
 		Topology: cmp.Or(s.Topology, base.Topology),
 	}
 	if len(s.Set)+len(base.Set) > 0 {
@@ -32,6 +33,9 @@ func (s Settings) Validate() error {
 	}
 	if err := someLength.check(s.Bound); s.Bound != 0 && err != nil {
 		return fmt.Errorf("bound: %w", err)
+	}
+	if err := anyLength.check(s.RTT); err != nil {
+		return fmt.Errorf("rtt: %w", err)
 	}
 	return nil
 }

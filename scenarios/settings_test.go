@@ -7,9 +7,9 @@ import (
 )
 
 func TestOver(t *testing.T) {
-	base := Settings{time.Second, time.Minute, "single", map[string]string{"a": "1", "b": "1"}}
+	base := Settings{time.Second, time.Minute, "single", map[string]string{"a": "1", "b": "1"}, 0}
 	flags := Settings{Lease: 2 * time.Second, Set: map[string]string{"b": "2"}}
-	want := Settings{2 * time.Second, time.Minute, "single", map[string]string{"a": "1", "b": "2"}}
+	want := Settings{2 * time.Second, time.Minute, "single", map[string]string{"a": "1", "b": "2"}, 0}
 	if got := flags.Over(base); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -20,16 +20,33 @@ const try = "try"
 type plainStep struct {
 	keys    []string // the first is needed, and is the one that shorthand gives
 	implied string   // the first key's value, if it may be left out
-	calls   bool     // it is a client's call on the lock
+	calls   bool     // it is a client's call on the recipe
+	takes   bool     // the call is one that a script can be built on
 }
 
 var plainSteps = map[string]plainStep{
-	Acquire: {keys: []string{"client", "mode", "timeout"}, calls: true},
+	Acquire: {keys: []string{"client", "mode", "timeout"}, calls: true, takes: true},
 	try:     {keys: []string{"client", "mode"}, calls: true},
 	Release: {keys: []string{"client", "mode"}, calls: true},
 	Await:   {keys: []string{"client"}},
 	Sleep:   {keys: []string{"for"}},
 	Heal:    {keys: []string{"fault"}, implied: All},
+
+	Add:        {keys: []string{"client"}, calls: true, takes: true},
+	Get:        {keys: []string{"client"}, calls: true},
+	Register:   {keys: []string{"client"}, calls: true, takes: true},
+	Unregister: {keys: []string{"client"}, calls: true},
+	List:       {keys: []string{"client"}, calls: true},
+
+	Lookup: {keys: []string{"client", "stall"}, calls: true, takes: true},
+	Update: {keys: []string{"client", "cache", "stall"}, calls: true, takes: true},
+	Resume: {keys: []string{"client"}},
+}
+
+// IsFault reports whether the step sets a fault.
+func (s Step) IsFault() bool {
+	_, plain := plainSteps[s.Do]
+	return !plain
 }
 
 // stepFields is every field of a step, for both loading and writing, and the faults that take it.
@@ -41,6 +58,8 @@ var stepFields = []struct {
 	{bind("client", func(s *Step) *string { return &s.Client }, participant), everyFault},
 	{bind("mode", func(s *Step) *recipes.Mode { return &s.Mode }, zeroFor(recipes.Write, oneOf(recipes.Write, recipes.Read))), noFault},
 	{bind("timeout", func(s *Step) **Span { return &s.Timeout }, optional(span(anyLength))), noFault},
+	{bind("cache", func(s *Step) *bool { return &s.Refresh }, either("invalidate", "refresh")), noFault},
+	{bind("stall", func(s *Step) *bool { return &s.Stall }, boolean), noFault},
 	{bind("fault", func(s *Step) *string { return &s.Healing }, healable), noFault},
 	{message("request"), everyFault},
 	{message("reply"), everyFault},

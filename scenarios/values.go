@@ -82,6 +82,8 @@ func either(no, yes string) codec[bool] {
 	}
 }
 
+var boolean = either("false", "true")
+
 func whole[N int | int64](least, most N) codec[N] {
 	return scalar(func(_ *Vocabulary, text string) (N, error) {
 		n, err := strconv.ParseInt(text, 10, 64)

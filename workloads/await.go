@@ -33,10 +33,10 @@ func (c *Client) until(ctx context.Context, enough func() bool) error {
 func (c *Client) await(ctx context.Context) error {
 	g := c.group
 	return c.until(ctx, func() bool {
+		w, _ := c.pending()
 		if quiet, _ := g.trouble.quiet(); quiet < g.Bound+slack {
 			return false
 		}
-		w, _ := c.pending()
 		if w == nil || w.deadline.IsZero() {
 			return true
 		}

@@ -42,6 +42,8 @@ type Client struct {
 	pauses    int           // how many pauses hold it
 	resumed   chan struct{} // closed when the last pause ends
 	last      chan struct{} // closed when the last task that was started has ended
+	stall     *stall        // of its lookup or update
+	listing   listing       // of its instance in a registry
 	waiting   *wait         // its pending acquire
 }
 
@@ -55,6 +57,9 @@ func newClient(g *Group, p history.Process, name string, r *resource, line *stor
 	}
 	close(c.last)
 	c.wire = tap(c)
+	if rtt := g.Scenario.RTT; rtt > 0 {
+		line.Slow(rtt/2, nil)
+	}
 	c.leave = sync.OnceFunc(c.close)
 	return c
 }
@@ -64,23 +69,38 @@ func (c *Client) connect(ctx context.Context, on string) (err error) {
 	g := c.group
 	ctx, cancel := context.WithTimeout(ctx, connectPatience)
 	defer cancel()
-	if on != "" {
+	if on != "" && g.Cluster.Layout.Sessions {
 		roles, err := g.Cluster.Led(ctx)
 		if err != nil {
 			return err
 		}
-		server := slices.Index(roles, map[string]store.Role{scenarios.Leader: store.Leader, scenarios.Follower: store.Follower}[on])
+		server := slices.Index(roles, map[string]store.Role{scenarios.Leader: store.Leader, scenarios.Follower: store.Follower, scenarios.Observer: store.Observer}[on])
 		if server < 0 {
 			return fmt.Errorf("client %s cannot be on a %s: there is none", c.Name, on)
 		}
 		defer c.Line.Refuse(func(other int) bool { return other != server })()
 	}
-	config := recipes.Config{Servers: slices.Clone(c.Line.Addrs), Resource: c.resource.path, Lease: g.Scenario.Lease, Permits: 1}
+	config := c.config()
 	if err = shield(func() (err error) { c.handle, err = g.Recipe.Open(ctx, config); return err }); err != nil {
 		return fmt.Errorf("open a client of %s: %w", g.Recipe.Name, err)
 	}
 	c.opened.Store(true)
 	return nil
+}
+
+func (c *Client) config() recipes.Config {
+	g := c.group
+	config := recipes.Config{
+		Servers: slices.Clone(c.Line.Addrs), Topology: g.Scenario.Topology, Resource: c.resource.path, Lease: g.Scenario.Lease,
+		Primary: g.Cluster.Layout.Primary, Replicas: g.Cluster.Layout.Replicas, Permits: g.Permits(),
+	}
+	switch g.Recipe.Kind {
+	case recipes.Multi:
+		config.Resources = multiPaths(c.resource.path, int(c.Process)/len(g.resources))
+	case recipes.Registry:
+		config.Instance = c.Name
+	}
+	return config
 }
 
 func (c *Client) present() bool { return c.opened.Load() && !closed(c.gone) }
@@ -174,24 +194,6 @@ func (c *Client) record(e history.Event) {
 		e.Process, e.Key = c.Process, c.resource.key
 		c.group.Record(e)
 	}
-}
-
-// call records an invocation, makes the call, and records the completion that f fills in. It
-// reports whether the call returned, without an error, to a client that is still there.
-func (c *Client) call(invoke history.Event, f func(completion *history.Event) error) bool {
-	if !c.awake() {
-		return false
-	}
-	invoke.Type = history.Invoke
-	c.record(invoke)
-	completion := history.Event{Type: history.OK, F: invoke.F, Mode: invoke.Mode}
-	err := shield(func() error { return f(&completion) })
-	if err != nil {
-		completion = history.Event{Type: history.Info, F: invoke.F, Mode: invoke.Mode, Error: err.Error(), Panic: isPanic(err)}
-	}
-	there := c.awake()
-	c.record(completion)
-	return there && err == nil
 }
 
 // start runs a task once the client's earlier ones have ended.

@@ -181,15 +181,21 @@ func (g *Group) Run(ctx context.Context, faults Faults) error {
 	if err := work(ctx, faults); err != nil {
 		return err
 	}
-	return g.wrapUp(ctx)
+	return g.kind().wrapUp(g, ctx)
 }
 
 // patrol asks the holders now and then, and watches for a machine that has fallen behind.
 func (g *Group) patrol(ctx context.Context) {
 	every := min(g.Lease/10, 100*time.Millisecond)
+	upheavals := g.Cluster.Upheavals.Load()
 	for last := time.Now(); sleep(ctx, every) == nil; last = time.Now() {
 		if lag := time.Since(last) - every; lag > g.Lease/3 {
 			g.starved("the harness stalled for %s", lag.Round(time.Millisecond))
+		}
+		if now := g.Cluster.Upheavals.Load(); now != upheavals {
+			if upheavals = now; !g.trouble.touches(history.Nemesis, g.Bound) {
+				g.starved("the servers changed their leader with no fault on them")
+			}
 		}
 		for _, r := range g.resources {
 			for _, h := range r.holders() {

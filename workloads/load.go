@@ -17,15 +17,6 @@ import (
 // encore is how many more rounds the load makes once all is healed, to show that work goes on.
 const encore = 20
 
-// rounds is what a client does over and over under generated load. A round reports whether it got
-// its work done.
-var rounds = map[recipes.Kind]func(*worker) bool{
-	recipes.Mutex:     (*worker).mutexRound,
-	recipes.Semaphore: (*worker).mutexRound,
-	recipes.ReadWrite: (*worker).readWriteRound,
-	recipes.Election:  (*worker).electionRound,
-}
-
 // worker is a client under generated load, with its own seeded choices.
 type worker struct {
 	*Client
@@ -79,7 +70,7 @@ func (g *Group) employ(ctx context.Context, c *Client, random *rand.Rand, done *
 	seed := random.Uint64()
 	c.start(func() {
 		for ctx.Err() == nil && c.present() {
-			if rounds[g.Recipe.Kind](w) {
+			if g.kind().round(w) {
 				done.Add(1)
 			}
 			if !g.Recipe.Has(recipes.Reuse) {
@@ -117,17 +108,29 @@ func (w *worker) take(mode recipes.Mode) bool {
 	}
 	granted, answered := w.acquire(a)
 	if w.failed = !answered; w.failed {
-		_ = sleep(g.ctx, 20*time.Millisecond) // The worker's loop sees the end.
+		w.rest(true)
 	}
 	return granted
+}
+
+// rest spends up to the workload's hold time, and a while longer if there is no hurry.
+func (w *worker) rest(long bool) {
+	var d time.Duration
+	if most := w.group.Scenario.Workload.Hold; most > 0 {
+		d = time.Duration(w.Int64N(int64(most)))
+	}
+	if long {
+		d += 20 * time.Millisecond
+	}
+	if d > 0 {
+		_ = sleep(w.group.ctx, d) // The worker's loop sees the end.
+	}
 }
 
 // work spends a while in the critical section, and stays there while a fault has caught it.
 func (w *worker) work(mode recipes.Mode) {
 	g := w.group
-	if most := g.Scenario.Workload.Hold; most > 0 {
-		_ = sleep(g.ctx, time.Duration(w.Int64N(int64(most)))) // The worker's loop sees the end.
-	}
+	w.rest(false)
 	h := w.hold(mode)
 	_ = store.Poll(g.ctx, 5*time.Millisecond, func() (bool, error) {
 		return h == nil || h.over.Load() ||

@@ -9,9 +9,6 @@ import (
 	"github.com/lockpick/lockpick/recipes"
 )
 
-// releaseTries is how often a release may fail with no fault active before it is given up.
-const releaseTries = 3
-
 // attempt is how an acquire is made.
 type attempt struct {
 	mode         recipes.Mode
@@ -116,24 +113,14 @@ func (c *Client) release(mode recipes.Mode) {
 	} else if _, candidate := c.pending(); !candidate {
 		return
 	}
-	g := c.group
-	for failures := 0; !c.callRelease(mode) && c.present(); {
-		if _, faulty := g.trouble.quiet(); !faulty {
-			failures++
-		}
-		if failures == releaseTries || sleep(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {
-			break
-		}
-	}
+	c.insist(func() bool { return c.callRelease(mode) })
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.candidate, c.resigning = false, false
 }
 
 func (c *Client) callRelease(mode recipes.Mode) bool {
-	c.group.trouble.stir()
-	defer c.group.trouble.stir()
-	return c.call(history.Event{F: history.Release, Mode: mode}, func(*history.Event) error {
+	return c.change(history.Event{F: history.Release, Mode: mode}, func(*history.Event) error {
 		return c.lock().Release(c.group.ctx, mode)
 	})
 }

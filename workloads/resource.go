@@ -19,6 +19,9 @@ type resource struct {
 	holds   []*hold // that have not been lost or released
 	value   int64
 	highest int64
+
+	cache    cache
+	newcomer *Client // that the wrap-up has added
 }
 
 func (r *resource) holders() []*hold {

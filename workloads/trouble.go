@@ -101,6 +101,17 @@ func (t *trouble) touches(p history.Process, within time.Duration) bool {
 	return time.Since(t.healed[p]) < within || time.Since(t.healed[history.Nemesis]) < within
 }
 
+// any reports whether any fault is active, or was within a while.
+func (t *trouble) any(within time.Duration) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	recent := len(t.active) > 0
+	for _, healed := range t.healed {
+		recent = recent || time.Since(healed) < within
+	}
+	return recent
+}
+
 func (t *trouble) excuseOf(p history.Process) excuse {
 	t.mu.Lock()
 	defer t.mu.Unlock()

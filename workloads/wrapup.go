@@ -3,6 +3,7 @@ package workloads
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/lockpick/lockpick/history"
@@ -10,10 +11,10 @@ import (
 	"github.com/lockpick/lockpick/recipes"
 )
 
-// wrapUp follows every workload, once all is healed: all let go, the store is searched for what
+// wrapUpLock follows every workload on a lock, once all is healed: all let go, the store is searched for what
 // they left, and then each handle, and a new one, must get the lock. The search comes first
 // because a new acquire or a close would erase the evidence.
-func (g *Group) wrapUp(ctx context.Context) error {
+func (g *Group) wrapUpLock(ctx context.Context) error {
 	if g.Scenario.Workload == nil {
 		if err := g.awaitLeader(ctx); err != nil {
 			return err
@@ -22,88 +23,138 @@ func (g *Group) wrapUp(ctx context.Context) error {
 	clients := g.Clients()
 	for _, c := range clients {
 		c.stopCampaign()
+		c.resume()
 		c.start(c.releaseAll)
 	}
-	for _, c := range clients {
-		if err := c.await(ctx); err != nil {
-			return err
-		}
-	}
-	// A call that has not returned has every right to its node.
-	idle := slices.DeleteFunc(slices.Clone(clients), func(c *Client) bool { return !closed(c.idle()) })
-	if found, err := g.search(ctx, idle); err != nil || found || len(idle) < len(clients) {
+	if clean, err := g.search(ctx); err != nil || !clean {
 		return err
 	}
 	if g.Recipe.Has(recipes.Reuse) {
 		for _, c := range clients {
-			if works, err := c.probe(ctx); err != nil || !works {
+			if works, err := c.probe(ctx, c.probeLock); err != nil || !works {
 				return err
 			}
 		}
 	}
-	return g.probeAnew(ctx)
-}
-
-// search records what the clients still own after a lease, and a little more for the server's clock.
-func (g *Group) search(ctx context.Context, suspects []*Client) (found bool, err error) {
-	deadline := time.Now().Add(g.Lease + g.Lease/4)
-	err = store.Poll(ctx, g.Lease/20, func() (bool, error) {
-		late := time.Now().After(deadline)
-		var still []*Client
-		for _, c := range suspects {
-			owned, err := c.Line.Owns(ctx)
-			if err != nil {
-				return false, err
-			}
-			if len(owned) > 0 {
-				still = append(still, c)
-			}
-			for _, name := range owned {
-				if found = late; late {
-					c.record(history.Event{Type: history.Info, F: history.Leftover, Text: shorten(name)})
-				}
-			}
-		}
-		suspects = still
-		return late || len(still) == 0, nil
-	})
-	return found, err
-}
-
-func (g *Group) probeAnew(ctx context.Context) error {
-	name := newcomer
-	if g.Scenario.Workload != nil {
-		name = ""
-	}
 	for _, r := range g.resources {
-		c, err := g.join(ctx, name, r)
+		c, err := g.newcomer(ctx, r)
 		if err != nil {
 			return err
 		}
-		if works, err := c.probe(ctx); err != nil || !works {
+		if works, err := c.probe(ctx, c.probeLock); err != nil || !works {
 			return err
 		}
 	}
 	return nil
 }
 
-// probe acquires and releases, trying for the bound.
-func (c *Client) probe(ctx context.Context) (works bool, err error) {
-	g, granted := c.group, make(chan struct{})
+// awaitAll waits for every client, and returns those whose calls have all returned.
+func (g *Group) awaitAll(ctx context.Context) (idle []*Client, all bool, err error) {
+	clients := g.Clients()
+	for _, c := range clients {
+		if err := c.await(ctx); err != nil {
+			return nil, false, err
+		}
+	}
+	idle = slices.DeleteFunc(slices.Clone(clients), func(c *Client) bool { return !closed(c.idle()) })
+	return idle, len(idle) == len(clients), nil
+}
+
+// search records what clients still own after a lease, and a little more for the server's clock.
+// A call that has not returned has every right to its node, but the trial is not clean either.
+func (g *Group) search(ctx context.Context) (clean bool, err error) {
+	suspects, clean, err := g.awaitAll(ctx)
+	if err != nil {
+		return false, err
+	}
+	owned := map[*Client][]string{}
+	deadline := time.Now().Add(g.Lease + g.Lease/4)
+	if err := store.Poll(ctx, min(g.Lease/20, 100*time.Millisecond), func() (done bool, err error) {
+		late := time.Now().After(deadline)
+		for _, c := range suspects {
+			if owned[c], err = c.Line.Owns(ctx); err != nil {
+				return false, err
+			}
+		}
+		suspects = slices.DeleteFunc(suspects, func(c *Client) bool { return len(owned[c]) == 0 })
+		return late || len(suspects) == 0, nil
+	}); err != nil {
+		return false, err
+	}
+	for _, c := range suspects {
+		if harmless, err := g.harmless(ctx, c.resource); err != nil {
+			return false, err
+		} else if harmless {
+			continue
+		}
+		for _, name := range owned[c] {
+			c.record(history.Event{Type: history.Info, F: history.Leftover, Text: shorten(name)})
+		}
+		clean = false
+	}
+	return clean, nil
+}
+
+// harmless reports whether what was left is only a key that keeps no one out.
+func (g *Group) harmless(ctx context.Context, r *resource) (bool, error) {
+	if !g.Cluster.Store.Expiring || !g.Recipe.Kind.Locks() {
+		return false, nil
+	}
+	c, err := g.newcomer(ctx, r)
+	if err != nil {
+		return false, err
+	}
+	var granted atomic.Bool
 	c.start(func() {
 		defer c.releaseAll()
-		for again := false; c.present() && (!again || !g.stuck()); again = true {
-			if held, _ := c.acquire(attempt{mode: recipes.Write, timeout: g.Bound + 2*slack, again: again, probe: true}); held {
-				close(granted)
+		held, _ := c.acquire(attempt{mode: recipes.Write, probe: true})
+		granted.Store(held)
+	})
+	err = c.await(ctx)
+	return granted.Load(), err
+}
+
+// newcomer returns a client that has had no part in the workload.
+func (g *Group) newcomer(ctx context.Context, r *resource) (_ *Client, err error) {
+	if r.newcomer == nil || !g.Recipe.Has(recipes.Reuse) {
+		name := newcomer
+		if g.Scenario.Workload != nil {
+			name = ""
+		}
+		r.newcomer, err = g.join(ctx, name, r)
+	}
+	return r.newcomer, err
+}
+
+func (c *Client) probeLock(again bool) bool {
+	quiet, _ := c.group.trouble.quiet()
+	held, _ := c.acquire(attempt{mode: recipes.Write, timeout: max(0, c.group.Bound+2*slack-quiet), again: again, probe: true})
+	if held {
+		c.releaseAll()
+	}
+	return held
+}
+
+// probe repeats a try until it works, or the history shows that it has failed for the bound.
+func (c *Client) probe(ctx context.Context, try func(again bool) bool) (works bool, err error) {
+	g, worked := c.group, make(chan struct{})
+	g.trouble.stir()
+	c.start(func() {
+		for again := false; c.present(); again = true {
+			last := g.stuck()
+			if try(again) {
+				close(worked)
 				return
 			}
-			_ = sleep(g.ctx, g.Lease/10) // The client is gone when the context ends.
+			if last || sleep(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {
+				return
+			}
 		}
 	})
-	// Unlike await, this outlasts the pause between two attempts.
+	// Unlike await, this outlasts the pause between two tries.
 	err = c.until(ctx, func() bool {
 		quiet, _ := g.trouble.quiet()
 		return quiet > 2*(g.Bound+2*slack) || quiet > g.Bound+slack && !g.Recipe.Has(recipes.Timeout)
 	})
-	return closed(granted) && closed(c.idle()), err
+	return closed(worked) && closed(c.idle()), err
 }

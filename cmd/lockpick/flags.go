@@ -33,9 +33,10 @@ func (f *trialFlags) add(cmd *cobra.Command) {
 	flags.Int64Var(&f.seed, "seed", 0, "seed of generated load and faults (default: the scenario's, or a random one)")
 	flags.IntVar(&f.parallel, "parallel", 0, fmt.Sprintf("most trials at once (default %d)", runner.DefaultParallel))
 	flags.StringVar(&f.backend, "backend", "auto", "how servers run: auto or process")
-	flags.DurationVar(&f.settings.Lease, "lease", 0, "the session timeout (default: the scenario's, or the recipe's)")
+	flags.DurationVar(&f.settings.Lease, "lease", 0, "the session timeout, or the key's time to live (default: the scenario's, or the recipe's)")
 	flags.DurationVar(&f.settings.Bound, "bound", 0, "how long recovery may take after the last heal (default: two leases and 2s)")
-	flags.StringVar(&f.settings.Topology, "topology", "", "how the servers are arranged")
+	flags.DurationVar(&f.settings.RTT, "rtt", 0, "time added to every round trip of a client")
+	flags.StringVar(&f.settings.Topology, "topology", "", "how Redis servers are arranged: single, sentinel or redlock")
 	flags.StringArrayVar(&f.set, "set", nil, "a server setting, as `KEY=VALUE`; may be repeated")
 }
 

@@ -55,7 +55,7 @@ Exit codes: 0 every run ended as expected, 1 a violation (or an expected one tha
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	names := catalog.New(adapters.Recipes()...)
-	cmd.AddCommand(runCommand(names), checkCommand(), listCommand(names), doctorCommand())
+	cmd.AddCommand(runCommand(names), compareCommand(names), checkCommand(), listCommand(names), doctorCommand())
 	return cmd
 }
 
@@ -65,4 +65,12 @@ func interruptible(cmd *cobra.Command) {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
 	cmd.SetContext(ctx)
+}
+
+// interruption is the doubt that a signal casts on a result.
+func interruption(cmd *cobra.Command) []string {
+	if cmd.Context().Err() != nil {
+		return []string{"interrupted"}
+	}
+	return nil
 }

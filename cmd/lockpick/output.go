@@ -46,8 +46,8 @@ func (f *outputFlags) open(cmd *cobra.Command, alwaysSaves bool) (o *output, err
 	return o, err
 }
 
-func (o *output) runner(f *trialFlags) *runner.Runner {
-	return runner.New(runner.Options{Folder: o.folder, Parallel: f.parallel, Known: o.known, Progress: o.progress})
+func (o *output) runnerOptions(f *trialFlags) runner.Options {
+	return runner.Options{Folder: o.folder, Parallel: f.parallel, Known: o.known, Progress: o.progress}
 }
 
 // finish saves and prints the result, and returns its exit code.

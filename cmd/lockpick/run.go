@@ -42,15 +42,11 @@ func runCommand(names catalog.Catalog) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			runs, err := out.runner(&f.trialFlags).RunAll(cmd.Context(), jobs, out.Run)
+			runs, err := runner.New(out.runnerOptions(&f.trialFlags)).RunAll(cmd.Context(), jobs, func(_ int, run result.Run) { out.Run(run) })
 			if err != nil {
 				return err
 			}
-			var doubts []string
-			if cmd.Context().Err() != nil {
-				doubts = append(doubts, "interrupted")
-			}
-			return out.finish(result.New(runs, jobs[0].Seed, time.Since(out.began), doubts...))
+			return out.finish(result.New(runs, jobs[0].Seed, time.Since(out.began), interruption(cmd)...))
 		},
 	}
 	f.add(cmd)

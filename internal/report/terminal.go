@@ -67,7 +67,11 @@ func (t *Terminal) verdict(v checker.Verdict) string {
 func (t *Terminal) Run(run result.Run) {
 	title := cmp.Or(strings.TrimSpace(run.Scenario+"  "+run.Recipe), run.History)
 	t.printf("%s  %s%s\n", t.verdict(run.Verdict), plain(title), expectation(run))
-	t.printf("      %s\n", t.paint(faint, plain(strings.Join(slices.Concat(counts(run), settings(run)), ", "))))
+	facts := slices.Concat(counts(run), settings(run.Settings))
+	if run.Scenario != "" {
+		facts = append(facts, fmt.Sprint("seed ", run.Seed))
+	}
+	t.printf("      %s\n", t.paint(faint, plain(strings.Join(facts, ", "))))
 	if m := run.Measures; m != nil {
 		t.printf("      %s\n", t.paint(faint, fmt.Sprintf("%.0f handoffs a second; each takes %.1f messages and wakes %.1f waiters",
 			m.HandoffsPerSecond, m.MessagesPerHandoff, m.WakeupsPerHandoff)))
@@ -119,14 +123,18 @@ func counts(run result.Run) []string {
 	return parts
 }
 
-func settings(run result.Run) (parts []string) {
-	s := run.Settings
-	if s.Store != "" {
-		parts = append(parts, s.Store+" "+s.Topology)
+func settings(s result.Settings) (parts []string) {
+	add := func(set bool, part ...string) {
+		if set {
+			parts = append(parts, part...)
+		}
 	}
-	if s.Lease != "" {
-		parts = append(parts, "lease "+s.Lease, "bound "+s.Bound, fmt.Sprint("seed ", run.Seed))
-	}
+	add(s.Store != "", s.Store+" "+s.Topology)
+	add(s.Servers > 0, Count(s.Servers, "server"))
+	add(s.Observers > 0, Count(s.Observers, "observer"))
+	add(s.Permits > 0, Count(s.Permits, "permit"))
+	add(s.Lease != "", "lease "+s.Lease, "bound "+s.Bound)
+	add(s.RTT != "", "rtt "+s.RTT)
 	for _, key := range slices.Sorted(maps.Keys(s.Set)) {
 		parts = append(parts, key+"="+s.Set[key])
 	}
@@ -170,7 +178,11 @@ func (t *Terminal) Summary(r result.Result, folder string) {
 		t.printf("%s\n", plain(doubt))
 	}
 	took := time.Duration(r.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
-	t.printf("%s  %d of %s ended as expected, in %s\n", t.verdict(r.Verdict), expected, Count(len(r.Runs), "run"), took)
+	if r.Comparison != nil {
+		t.printf("%s in %s\n", Count(len(r.Runs), "run"), took)
+	} else {
+		t.printf("%s  %d of %s ended as expected, in %s\n", t.verdict(r.Verdict), expected, Count(len(r.Runs), "run"), took)
+	}
 	if folder != "" {
 		t.printf("      saved in %s\n", plain(folder))
 	}

@@ -25,6 +25,8 @@ type Result struct {
 	Doubts []string `json:"doubts,omitempty"`
 	// Fixed lists the known findings of these recipes that no run met.
 	Fixed []string `json:"fixed,omitempty"`
+
+	Comparison *Comparison `json:"comparison,omitempty"`
 }
 
 // Run is the outcome of one scenario with one recipe.
@@ -49,11 +51,15 @@ type Run struct {
 
 // Settings are what a verdict was reached under.
 type Settings struct {
-	Store    string            `json:"store,omitempty"`
-	Topology string            `json:"topology,omitempty"`
-	Lease    string            `json:"lease,omitempty"`
-	Bound    string            `json:"bound,omitempty"`
-	Set      map[string]string `json:"set,omitempty"`
+	Store     string            `json:"store,omitempty"`
+	Topology  string            `json:"topology,omitempty"`
+	Servers   int               `json:"servers,omitempty"`
+	Observers int               `json:"observers,omitempty"`
+	Permits   int               `json:"permits,omitempty"`
+	RTT       string            `json:"rtt,omitempty"`
+	Lease     string            `json:"lease,omitempty"`
+	Bound     string            `json:"bound,omitempty"`
+	Set       map[string]string `json:"set,omitempty"`
 }
 
 // Violation is a broken guarantee and the way to see it again.
@@ -72,7 +78,7 @@ func NewRun(header *history.Header, report checker.Report, path string, known Kn
 	}
 	if header != nil {
 		run.Scenario, run.Recipe, run.Seed = header.Scenario, header.Recipe, header.Seed
-		run.Settings = Settings{Lease: header.Lease.String(), Bound: header.Bound.String()}
+		run.Settings = Settings{Permits: header.Permits, Lease: header.Lease.String(), Bound: header.Bound.String()}
 	}
 	for _, v := range report.Violations {
 		run.Violations = append(run.Violations, Violation{Violation: v, Known: !known.Lacks(v)})

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/internal/catalog"
+	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/nemesis"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 	"github.com/lockpick/lockpick/workloads"
@@ -27,7 +29,7 @@ type Job struct {
 }
 
 // NewJob settles a job's settings: a flag beats the scenario, which beats the recipe's own wish.
-// Its error says why the scenario does not apply to the recipe.
+// A *scenarios.Misfit says why the scenario does not apply to the recipe.
 func NewJob(s scenarios.Scenario, r recipes.Recipe, flags scenarios.Settings) (Job, error) {
 	st, err := catalog.StoreOf(r)
 	if err != nil {
@@ -36,15 +38,41 @@ func NewJob(s scenarios.Scenario, r recipes.Recipe, flags scenarios.Settings) (J
 	s.Settings = flags.Over(s.Over(scenarios.Settings{Lease: cmp.Or(r.Lease, defaultLease)}))
 	// A scenario for several stores has topologies and settings that are not this one's.
 	if !slices.Contains(st.Topologies, s.Topology) {
-		s.Topology = st.Topologies[0]
+		s.Topology = slices.Concat(r.Topologies, st.Topologies)[0]
 	}
 	maps.DeleteFunc(s.Set, func(key, _ string) bool { _, known := st.Settings[key]; return !known })
-	for _, step := range s.Steps {
-		if step.At != nil && !slices.Contains(st.Messages[step.At.Kind], step.At.Name) {
-			return Job{}, fmt.Errorf("%s has no %s %q (line %d)", st.Name, step.At.Kind, step.At.Name, step.Line)
+	job := Job{Scenario: s, Recipe: r, Store: st, Expect: scenarios.Pass}
+	return job, cmp.Or(workloads.Fits(s, r), job.fitsCluster())
+}
+
+func (j Job) fitsCluster() error {
+	s, r := j.Scenario, j.Recipe
+	usable := r.Topologies
+	if len(usable) == 0 {
+		usable = j.Store.Topologies[:1]
+	}
+	if r.Store != "" && !slices.Contains(usable, s.Topology) {
+		return &scenarios.Misfit{Who: r.Name, Lacks: s.Topology + " support"}
+	}
+	layout, lack := j.Store.Plan(j.spec())
+	misfit := &scenarios.Misfit{Who: j.Store.Name + " " + s.Topology, Lacks: lack}
+	for _, c := range s.Clients {
+		if c.On != "" && c.On != scenarios.Leader && !layout.Sessions {
+			misfit.Lacks = cmp.Or(misfit.Lacks, "client on a "+c.On)
+		}
+		misfit.Lacks = cmp.Or(misfit.Lacks, nemesis.LackOfRole(c.On, layout))
+	}
+	for i := 0; i < len(s.Steps) && misfit.Lacks == ""; i++ {
+		step := s.Steps[i]
+		misfit.Line, misfit.Lacks = step.Line, nemesis.Lack(step, layout)
+		if at := step.At; at != nil && !slices.Contains(j.Store.Messages[at.Kind], at.Name) {
+			misfit.Lacks = at.Name + " " + at.Kind
 		}
 	}
-	return Job{Scenario: s, Recipe: r, Store: st, Expect: scenarios.Pass}, workloads.Fits(s, r)
+	if misfit.Lacks != "" {
+		return misfit
+	}
+	return nil
 }
 
 // Replay is the scenario that runs the job again with no flag, and fails while a violation is there.
@@ -57,7 +85,10 @@ func (j Job) Replay() scenarios.Scenario {
 	return s
 }
 
-func (j Job) spec() store.Spec { return store.Spec{Topology: j.Scenario.Topology, Set: j.Scenario.Set} }
+func (j Job) spec() store.Spec {
+	s := j.Scenario
+	return store.Spec{Topology: s.Topology, Servers: s.Servers, Observers: s.Observers, Set: s.Set}
+}
 
 // cluster is equal for jobs that can share servers.
 func (j Job) cluster() string { return fmt.Sprint(j.Store.Name, j.spec()) }
@@ -65,4 +96,14 @@ func (j Job) cluster() string { return fmt.Sprint(j.Store.Name, j.spec()) }
 // solitary reports whether the job must run alone: it hits servers, or takes all the CPU there is.
 func (j Job) solitary() bool {
 	return j.Scenario.Workload != nil || slices.ContainsFunc(j.Scenario.Steps, func(s scenarios.Step) bool { return s.Server != "" })
+}
+
+// describe adds the settings that a history's header does not have.
+func (j Job) describe(settings *result.Settings) {
+	s := j.Scenario
+	settings.Store, settings.Topology, settings.Set = j.Store.Name, s.Topology, s.Set
+	settings.Servers, settings.Observers = s.Servers, s.Observers
+	if s.RTT > 0 {
+		settings.RTT = s.RTT.String()
+	}
 }

@@ -44,7 +44,7 @@ func (r *Runner) Run(ctx context.Context, job Job) (result.Run, error) {
 	run := result.NewRun(t.header, t.report, filepath.Join(dir, result.HistoryFile), r.Known)
 	run.Expected, run.Trials, run.Seconds, run.Notes = job.Expect, t.attempts, result.Seconds(t.took), t.notes
 	run.Measures = t.measures
-	run.Settings.Store, run.Settings.Topology, run.Settings.Set = job.Store.Name, job.Scenario.Topology, job.Scenario.Set
+	job.describe(&run.Settings)
 	for i := range run.Violations {
 		run.Violations[i].Replay, run.Violations[i].FoundAfter = replay, result.Seconds(time.Since(r.began))
 	}

@@ -48,7 +48,7 @@ func New(options Options) *Runner {
 
 // RunAll runs the jobs, a cluster at a time, and calls done as each ends. If the context ends, it
 // returns the runs so far and no error.
-func (r *Runner) RunAll(ctx context.Context, jobs []Job, done func(result.Run)) ([]result.Run, error) {
+func (r *Runner) RunAll(ctx context.Context, jobs []Job, done func(job int, run result.Run)) ([]result.Run, error) {
 	var mu sync.Mutex
 	runs := make([]result.Run, len(jobs))
 	var err error
@@ -67,7 +67,7 @@ func (r *Runner) RunAll(ctx context.Context, jobs []Job, done func(result.Run)) 
 				mu.Lock()
 				defer mu.Unlock()
 				if runs[i] = run; err == nil {
-					done(run)
+					done(i, run)
 				}
 				return err
 			})

@@ -57,7 +57,7 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 	}
 	t.header = &history.Header{
 		Version: history.Version, Scenario: t.Scenario.Name, Recipe: t.Recipe.Name,
-		Kind: t.Recipe.Kind, Promises: t.Recipe.Promises, Lease: group.Lease, Bound: group.Bound, Seed: t.Seed,
+		Kind: t.Recipe.Kind, Promises: t.Recipe.Promises, Permits: group.Permits(), Lease: group.Lease, Bound: group.Bound, Seed: t.Seed,
 		Clients: group.Names(), Generated: t.Scenario.Workload != nil, Suspected: t.suspected,
 	}
 	running, stop := context.WithCancelCause(ctx)

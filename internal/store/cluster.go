@@ -28,9 +28,9 @@ type Cluster struct {
 
 // Open starts a cluster and waits until it serves.
 func (s Store) Open(ctx context.Context, spec Spec) (*Cluster, error) {
-	layout, err := s.Plan(spec)
-	if err != nil {
-		return nil, err
+	layout, lack := s.Plan(spec)
+	if lack != "" {
+		return nil, fmt.Errorf("%s has no %s", s.Name, lack)
 	}
 	h, err := host.New()
 	if err != nil {

@@ -22,8 +22,8 @@ type Store struct {
 	// Expiring means that clients own things for a time, not for a session. What one has left behind
 	// then counts only if it keeps a new client out.
 	Expiring bool
-	// Plan works out the cluster that a spec asks for, or says why there is no such thing.
-	Plan func(Spec) (Layout, error)
+	// Plan works out the cluster that a spec asks for, or names what the store lacks for it.
+	Plan func(Spec) (layout Layout, lack string)
 	// Find says which installation Start would use, or returns a *Missing.
 	Find func() (string, error)
 	// Start starts the servers on the site. They need not be ready yet.

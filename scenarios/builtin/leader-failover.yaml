@@ -4,6 +4,7 @@ recipes:
   zk-fair: pass
   zk-rw: pass
   zk-latch: pass
+topology: sentinel
 lease: 2s
 workload: {clients: 10, duration: 2s}
 steps:

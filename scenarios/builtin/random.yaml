@@ -4,6 +4,13 @@ recipes:
   zk-fair: pass
   zk-rw: pass
   zk-latch: pass
+  zk-herd: pass
+  zk-semaphore: pass
+  zk-multi: pass
+  zk-selector: pass
+  zk-counter: pass
+  zk-registry: pass
+  redis: pass
 workload: {clients: 10, resources: 2, duration: 12s}
 nemesis:
   every: 1s

@@ -4,7 +4,6 @@ package redis
 
 import (
 	"cmp"
-	"errors"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -67,21 +66,21 @@ func find() (string, error) {
 	return path, nil
 }
 
-func plan(spec store.Spec) (store.Layout, error) {
+func plan(spec store.Spec) (store.Layout, string) {
 	servers := cmp.Or(spec.Servers, 3)
 	switch {
 	case spec.Observers > 0:
-		return store.Layout{}, errors.New("it has no observers")
+		return store.Layout{}, "observers"
 	case spec.Topology == sentinel && servers > 1:
-		return store.Layout{Voters: servers, Peers: true, Primary: primaryName, Replicas: servers - 1}, nil
+		return store.Layout{Voters: servers, Peers: true, Primary: primaryName, Replicas: servers - 1}, ""
 	case spec.Topology == redlock:
-		return store.Layout{Voters: servers}, nil
+		return store.Layout{Voters: servers}, ""
 	case spec.Topology == sentinel:
-		return store.Layout{}, errors.New("it needs a replica")
+		return store.Layout{}, "form without a replica"
 	case spec.Servers > 1:
-		return store.Layout{}, errors.New("it has one server")
+		return store.Layout{}, "second server"
 	}
-	return store.Layout{Voters: 1}, nil
+	return store.Layout{Voters: 1}, ""
 }
 
 // The settings that are Sentinel's.

@@ -3,7 +3,6 @@ package zookeeper
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
@@ -39,12 +38,12 @@ var Store = store.Store{
 	Start: start,
 }
 
-func plan(spec store.Spec) (store.Layout, error) {
+func plan(spec store.Spec) (store.Layout, string) {
 	voters := cmp.Or(spec.Servers, 3)
 	if voters < 3 {
-		return store.Layout{}, errors.New("an ensemble needs at least three servers")
+		return store.Layout{}, "form with fewer than three servers"
 	}
-	return store.Layout{Voters: voters, Observers: spec.Observers, Peers: true, Sessions: true}, nil
+	return store.Layout{Voters: voters, Observers: spec.Observers, Peers: true, Sessions: true}, ""
 }
 
 // defaults favour short trials: quick ticks, and whatever session timeout a client asks for.

@@ -1,0 +1,70 @@
+package workloads
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/recipes"
+)
+
+// mostFailures is how often a call that must succeed may fail with no fault active.
+const mostFailures = 3
+
+// call records an invocation, makes the call, and records the completion that f fills in. It
+// reports whether the call returned, without an error, to a client that is still there.
+func (c *Client) call(invoke history.Event, f func(completion *history.Event) error) bool {
+	if !c.awake() {
+		return false
+	}
+	invoke.Type = history.Invoke
+	c.record(invoke)
+	completion := history.Event{Type: history.OK, F: invoke.F, Mode: invoke.Mode}
+	err := shield(func() error { return f(&completion) })
+	if err != nil {
+		completion = history.Event{Type: history.Info, F: invoke.F, Mode: invoke.Mode, Error: err.Error(), Panic: errors.Is(err, recipes.ErrPanic)}
+	}
+	there := c.awake()
+	c.record(completion)
+	return there && err == nil
+}
+
+// change makes a call that others may be waiting for.
+func (c *Client) change(invoke history.Event, f func(completion *history.Event) error) bool {
+	c.group.trouble.stir()
+	defer c.group.trouble.stir()
+	return c.call(invoke, f)
+}
+
+// look makes a call that changes nothing.
+func (c *Client) look(name string, a attempt, f func(completion *history.Event) error) bool {
+	if !a.again {
+		c.group.trouble.stir()
+	}
+	return c.call(history.Event{F: name, Again: a.again, Probe: a.probe}, f)
+}
+
+// insist repeats a call that lets go of something, as a careful user would.
+func (c *Client) insist(call func() bool) bool {
+	g := c.group
+	for failures := 0; !call(); {
+		if _, faulty := g.trouble.quiet(); !faulty {
+			failures++
+		}
+		if !c.present() || failures == mostFailures || sleep(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// shield turns a panic in a recipe into an error.
+func shield(f func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("%w: %v", recipes.ErrPanic, value)
+		}
+	}()
+	return f()
+}
