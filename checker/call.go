@@ -9,7 +9,7 @@ import (
 	"github.com/lockpick/lockpick/recipes"
 )
 
-// call is an acquire or a release. Acquires joined by Again are one call, which returns and is
+// call is any but a check. Acquires joined by Again are one call, which returns and is
 // invoked again.
 type call struct {
 	use
@@ -96,6 +96,11 @@ func (t *trial) complete(m *moment, call *call) {
 	call.diary = c.diary
 
 	switch {
+	case callKinds[call.f] != "":
+		if m.Type == history.OK {
+			t.anyGrant = true
+			t.worked(call, t.now)
+		}
 	case call.f == history.Release && h != nil:
 		t.released(h, call)
 	case call.f == history.Release || m.Type != history.OK:

@@ -63,6 +63,8 @@ func outcomeEntry(m *moment) entry {
 	switch {
 	case m.Type == history.OK && m.F == history.Acquire:
 		e.text, e.token = "granted", m.Token
+	case m.Type == history.OK && m.F != history.Release:
+		e = entry{text: m.F + " returns", detail: string(m.Value)}
 	case m.Type == history.OK:
 		e.text = "released"
 	case m.Error != "":
@@ -72,7 +74,7 @@ func outcomeEntry(m *moment) entry {
 	case m.F == history.Acquire:
 		e.text = "not granted"
 	default:
-		e.text = "release refused"
+		e.text = m.F + " refused"
 	}
 	return e
 }

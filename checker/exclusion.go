@@ -30,7 +30,7 @@ func watchExclusion(j judge) watcher {
 }
 
 // admit is the model of a lock with so many permits.
-func admit(permits int) model[room] {
+func admit(permits int) model[room, mark] {
 	return func(r room, m mark) (room, bool) {
 		var rivals, unexcused int
 		others := make([]presence, 0, len(r.present)+1)

@@ -21,6 +21,9 @@ var guarantees = []struct {
 	{"reentrancy", watchReentrancy, "a holder can acquire again, and holds until its last release"},
 	{"ownership", watchOwnership, "only the holder can free a lock"},
 	{"panic", watchPanic, "the library neither panics nor exits"},
+	{"count", watchCount, "a counter is linearizable, and no call adds twice"},
+	{"registry", watchRegistry, "live instances are listed, and dead ones are not"},
+	{"freshness", watchFreshness, "a cache serves nothing older than a finished update"},
 }
 
 // Guarantees lists what the checker can find broken.

@@ -94,13 +94,9 @@ func (t *trial) released(h *hold, release *call) {
 
 // confirm extends a hold to the instant at which its client was asked.
 func (t *trial) confirm(h *hold, asked instant) {
-	if !h.yes.reached() && !h.call.probe {
-		t.counts.Holds++
-		if t.counts.Faults > 0 && t.nemesis.lastFired.before(h.granted) {
-			t.counts.HoldsAfterFault++
-		}
+	if !h.yes.reached() {
+		t.worked(h.call, h.granted)
 	}
-	t.anyYes = true
 	h.yes, h.diary = asked, h.client.diary
 	if h.skipped != 0 && h.skipped < asked.pos {
 		t.doubt("a hold was confirmed too late to be compared with all that were granted meanwhile")

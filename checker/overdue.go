@@ -22,7 +22,7 @@ func overdue(j judge, c *client) (f string, since instant, due time.Duration) {
 		return due <= j.now.time
 	}
 	switch call := c.call; {
-	case call.pending() && call.f == history.Release && late(call.invoked, 0),
+	case call.pending() && call.f != history.Acquire && late(call.invoked, 0),
 		call.pending() && call.f == history.Acquire && call.timeout != nil && late(call.invoked, *call.timeout):
 		return call.f, since, due
 	case len(c.asks) > 0 && late(c.asks[0].at, 0):

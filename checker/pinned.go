@@ -11,11 +11,11 @@ const (
 
 // model is a sequential specification. It returns the state after a mark, even one that it does
 // not allow, and leaves the state before it unchanged.
-type model[S any] func(S, mark) (next S, allowed bool)
+type model[S, M any] func(S, M) (next S, allowed bool)
 
 // decide has porcupine judge marks, chunk by chunk, and returns the state to carry over. It calls
 // refused with each mark that is not allowed, and the state before it.
-func decide[S any](step model[S], state S, marks []mark, refused func(S, mark)) S {
+func decide[S, M any](step model[S, M], state S, marks []M, refused func(S, M)) S {
 	for size := largestChunk; len(marks) > 0; {
 		chunk := marks[:min(size, len(marks))]
 		// Pinned operations allow one order only, so there is nothing to search, and the steps
@@ -24,7 +24,7 @@ func decide[S any](step model[S], state S, marks []mark, refused func(S, mark)) 
 		ok := porcupine.CheckOperations(porcupine.Model{
 			Init: func() any { return start },
 			Step: func(before, input, _ any) (bool, any) {
-				next, allowed := step(before.(S), *input.(*mark))
+				next, allowed := step(before.(S), *input.(*M))
 				if allowed {
 					state, taken = next, taken+1
 				}
@@ -45,7 +45,7 @@ func decide[S any](step model[S], state S, marks []mark, refused func(S, mark)) 
 }
 
 // pin makes each mark an operation that is concurrent with no other.
-func pin(marks []mark) []porcupine.Operation {
+func pin[M any](marks []M) []porcupine.Operation {
 	operations := make([]porcupine.Operation, len(marks))
 	for i := range marks {
 		operations[i] = porcupine.Operation{Input: &marks[i], Call: int64(i), Return: int64(i)}

@@ -29,6 +29,7 @@ func watchProgress(j judge) watcher {
 	}
 	lobbies := table[*lock, lobby]{}
 	hung := table[*client, instant]{} // the invocation of the latest call that was reported
+	failures := failing{}
 	return watcher{
 		elapse: func(c *client) {
 			if c.lock != nil {
@@ -40,6 +41,7 @@ func watchProgress(j judge) watcher {
 			}
 		},
 		observe: func(m *moment) {
+			failures.observe(j, m)
 			if m.lock != nil && m.meaning != nothing && m.meaning != saidYes {
 				lobbies.of(m.lock).observe(j, m)
 			}

@@ -41,7 +41,7 @@ type Report struct {
 // Counts says how much a history shows.
 type Counts struct {
 	Operations      int `json:"operations"`        // acquires and releases invoked
-	Holds           int `json:"holds"`             // holds that got a yes, without probes
+	Holds           int `json:"holds"`             // holds that got a yes, or other kinds' calls that succeeded; no probes
 	HoldsAfterFault int `json:"holds_after_fault"` // those of them granted after the last fault fired
 	Faults          int `json:"faults"`            // faults that fired
 	ExcusedOverlaps int `json:"excused_overlaps"`

@@ -41,6 +41,11 @@ var verbs = map[string][]string{
 	"unlocks": {"release invoke", "release ok"},
 	"reads":   {"read ok"}, "writes": {"write ok"}, "fenced": {"write fail"},
 	"queued": {"queued info"}, "leftover": {"leftover info"}, "wire": {"wire info"},
+	"add": {"add invoke"}, "added": {"add ok"}, "add-errs": {"add info"}, "add-refused": {"add fail"},
+	"get": {"get invoke"}, "got": {"get ok"}, "get-errs": {"get info"},
+	"registers": {"register invoke", "register ok"}, "register-errs": {"register invoke", "register info"},
+	"unregisters": {"unregister invoke", "unregister ok"}, "list": {"list invoke"}, "listed": {"list ok"},
+	"updated": {"update ok"}, "serves": {"lookup ok"},
 }
 
 func parse(text string) []history.Event {
@@ -51,7 +56,7 @@ func parse(text string) []history.Event {
 	switch first[0] {
 	case "bare":
 		steps = append(steps[1:], "cut")
-	case "mutex", "rw", "semaphore", "election":
+	case "mutex", "rw", "semaphore", "election", "counter", "registry":
 		s.begin(first)
 		steps = steps[1:]
 	default:

@@ -116,7 +116,7 @@ func (t *trial) add(e *history.Event) error {
 	case e.Header != nil:
 		return errors.New("a header must be the first event")
 	}
-	if t.options.Strict && (e.Mode == recipes.Read || !t.exclusive()) {
+	if t.options.Strict && (e.Mode == recipes.Read || !t.exclusive() || !t.terms.Kind.Locks()) {
 		return errors.New("the strict model is a mutex: it has no read mode and only one permit")
 	}
 	// Jepsen's threads take their timestamps before they append, so time can step back.
@@ -149,6 +149,13 @@ func (t *trial) add(e *history.Event) error {
 	return nil
 }
 
+const foreignCalls = "the history has calls that are not a lock's"
+
+var callKinds = map[string]recipes.Kind{
+	history.Add: recipes.Counter, history.Get: recipes.Counter,
+	history.Register: recipes.Registry, history.Unregister: recipes.Registry, history.List: recipes.Registry,
+}
+
 func (t *trial) clientEvent(m *moment) (err error) {
 	c := t.client(m.Process)
 	t.elapse(c)
@@ -164,11 +171,17 @@ func (t *trial) clientEvent(m *moment) (err error) {
 		err = t.checkEvent(m)
 	case history.Read, history.Write:
 		t.resourceEvent(m)
-	case history.Wire:
+	case history.Add, history.Get, history.Register, history.Unregister, history.List:
+		if t.terms.Kind != callKinds[m.F] { // Jepsen's calls of these names mean something else.
+			t.doubt(foreignCalls)
+			break
+		}
+		err = t.callEvent(m)
+	case history.Wire, history.Note:
 		c.write(t.now, entry{text: m.Text})
-	case history.Queued, history.Leftover:
+	case history.Queued, history.Leftover, history.Lookup, history.Update:
 	default:
-		t.doubt("the history has calls that are not a lock's")
+		t.doubt(foreignCalls)
 	}
 	if err != nil {
 		return fmt.Errorf("process %d: %w", m.Process, err)

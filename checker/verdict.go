@@ -76,3 +76,14 @@ func (t *trial) doubtTheRun() {
 		t.doubt("none of the random faults fired")
 	}
 }
+
+// worked counts a hold that got a yes, or a call of a counter or a registry that succeeded.
+func (t *trial) worked(c *call, at instant) {
+	if t.anyYes = true; c.probe {
+		return
+	}
+	t.counts.Holds++
+	if t.counts.Faults > 0 && t.nemesis.lastFired.before(at) {
+		t.counts.HoldsAfterFault++
+	}
+}

@@ -12,9 +12,8 @@ import (
 var (
 	types        = []Type{Invoke, OK, Fail, Info}
 	modes        = []recipes.Mode{recipes.Write, recipes.Read}
-	kinds        = []recipes.Kind{recipes.Mutex, recipes.ReadWrite, recipes.Semaphore, recipes.Election}
 	promises     = []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced, recipes.Downgrade}
-	clientEvents = []string{Acquire, Check, Release, Read, Write, Wire, Queued, Leftover}
+	clientEvents = []string{Acquire, Check, Release, Read, Write, Wire, Queued, Leftover, Add, Get, Register, Unregister, List, Lookup, Update, Note}
 	runnerEvents = []string{Begin, Starved, Traffic, End}
 )
 
@@ -48,7 +47,7 @@ func (e *Event) Validate() error {
 		return errors.New(`the answer to a check must have a "value" of true or false`)
 	case !slices.Contains(clientEvents, e.F):
 		// Other tools' histories have calls of their own, so only an evident slip is refused.
-		if meant := misspelt(e.F, clientEvents); meant != "" {
+		if meant := misspelt(e.F, []string{Acquire, Check, Release}); meant != "" {
 			return fmt.Errorf("unknown call %q: is it %q?", e.F, meant)
 		}
 	}
@@ -70,7 +69,7 @@ func (h *Header) validate() error {
 	if h.Kind == "" {
 		return nil
 	}
-	return oneOf("kind", h.Kind, kinds)
+	return oneOf("kind", h.Kind, recipes.Kinds)
 }
 
 func (h *Header) checkVersion() error {

@@ -110,7 +110,7 @@ func expectation(run result.Run) string {
 func counts(run result.Run) []string {
 	parts := []string{Count(run.Operations, "operation"), Count(run.Faults, "fault")}
 	if run.Faults > 0 && run.HoldsAfterFault > 0 {
-		parts = append(parts, Count(run.HoldsAfterFault, "hold")+" after the last")
+		parts = append(parts, fmt.Sprint(run.HoldsAfterFault, " succeeded after the last"))
 	}
 	for _, c := range []struct {
 		n    int
