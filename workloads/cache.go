@@ -2,12 +2,14 @@ package workloads
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/recipes"
+	"github.com/lockpick/lockpick/scenarios"
 )
 
 // cache is a database of one value, its version, and a cache of that. Only the lock keeps them in step.
@@ -15,6 +17,11 @@ type cache struct {
 	mu       sync.Mutex
 	database int64
 	cached   *int64
+}
+
+func usesCache(s scenarios.Scenario) bool {
+	return s.Workload != nil && s.Workload.Cache ||
+		slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return step.Do == scenarios.Update })
 }
 
 // guarded changes the cache or the database if the client says that it holds. Nothing else touches

@@ -46,6 +46,7 @@ type Group struct {
 	ctx       context.Context // of every call; it ends with Close
 	cancel    context.CancelFunc
 	resources []*resource
+	counts    bool // holders use the guarded counter
 	trouble   trouble
 	onLoss    func(*Client, recipes.Mode) // called when a check says no
 
@@ -61,6 +62,8 @@ const opening = 16
 // Open connects the scenario's clients. Nothing is recorded until Run.
 func Open(ctx context.Context, config Config) (*Group, error) {
 	g := &Group{Config: config}
+	// Holders of a semaphore have nothing to themselves, and a cache takes the counter's place.
+	g.counts = g.Permits() <= 1 && !usesCache(g.Scenario)
 	g.ctx, g.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	if err := g.open(ctx); err != nil {
 		g.Close()

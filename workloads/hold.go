@@ -45,7 +45,7 @@ func (h *hold) begin() {
 	for _, rival := range rivals {
 		rival.ask()
 	}
-	if yes && c.group.Permits() <= 1 { // Holders of a semaphore have nothing to themselves.
+	if yes && c.group.counts {
 		c.resource.read(h)
 	}
 }
