@@ -59,7 +59,7 @@ func awaitAnyChange(ctx context.Context, t *queue.Ticket, view queue.View) error
 	if err != nil || stat.Pzxid != view.Token {
 		return err
 	}
-	return t.Park(ctx, changed, disconnected)
+	return t.Session.Park(ctx, changed, disconnected)
 }
 
 func leaveSeat(ctx context.Context, t *queue.Ticket) error {

@@ -22,7 +22,7 @@ func existsWatch() recipes.Recipe {
 			if err != nil {
 				return err
 			}
-			return t.Park(ctx, changed, nil)
+			return t.Session.Park(ctx, changed, nil)
 		}
 	})
 }

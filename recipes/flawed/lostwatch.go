@@ -17,7 +17,7 @@ func lostWatch() recipes.Recipe {
 			}
 			select {
 			case <-disconnected:
-				return t.Park(ctx, nil, nil)
+				return t.Session.Park(ctx, nil, nil)
 			default:
 				return nil
 			}

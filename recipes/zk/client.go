@@ -1,5 +1,5 @@
-// Package zk provides locks and leader election on ZooKeeper that stay safe under lost replies,
-// partitions and expired sessions.
+// Package zk provides locks, leader election, a counter and a service registry on ZooKeeper that
+// stay safe under lost replies, partitions and expired sessions.
 //
 // Every grant is a [Hold], which carries a fencing token and ends before the ensemble can time its
 // session out. No call leaves a node behind: what cannot be cleaned up at once is cleaned up in the
@@ -48,7 +48,8 @@ type Option struct {
 }
 
 // WithACL sets the access list of every node that the client creates, parents included. Everyone
-// who shares a lock needs to read, create and delete. The default is open to all.
+// who shares a lock needs to read, create and delete; herd mutexes, counters and revoking also
+// write. The default is open to all.
 func WithACL(acl ...gozk.ACL) Option {
 	return Option{func(c *session.Config) { c.ACL = slices.Clone(acl) }}
 }

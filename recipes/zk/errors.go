@@ -1,6 +1,7 @@
 package zk
 
 import (
+	"github.com/lockpick/lockpick/recipes/internal/counter"
 	"github.com/lockpick/lockpick/recipes/internal/queue"
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
@@ -21,6 +22,8 @@ var (
 	// ErrExhausted means that the path has used up ZooKeeper's 2³¹ sequence numbers. They start
 	// again once it has been empty and is removed.
 	ErrExhausted = queue.ErrExhausted
+	// ErrUnknown means that an add may or may not have counted.
+	ErrUnknown = counter.ErrUnknown
 	// ErrClosed means that the client has been closed.
 	ErrClosed = session.ErrClosed
 )

@@ -1,18 +1,22 @@
 package zk
 
-import (
-	"context"
-
-	"github.com/lockpick/lockpick/recipes/internal/queue"
-)
+import "context"
 
 // Hold is one unbroken period of holding a lock or leading. It is renewed in the background, and
 // outlasts a brief loss of the connection. It is safe for concurrent use.
 type Hold struct {
-	hold *queue.Hold
+	hold grant
 }
 
-func wrap(hold *queue.Hold, err error) (*Hold, error) {
+// grant is a hold on one lock, or on several.
+type grant interface {
+	Token() int64
+	Valid() bool
+	Context() context.Context
+	Revoked() <-chan struct{}
+}
+
+func wrap(hold grant, err error) (*Hold, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -35,3 +39,8 @@ func (h *Hold) Lost() <-chan struct{} { return h.Context().Done() }
 // Context is cancelled when the hold ends, and suits the work that the lock guards. Its
 // [context.Cause] is [ErrLost], [ErrReleased] or [ErrClosed].
 func (h *Hold) Context() context.Context { return h.hold.Context() }
+
+// Revoked is closed once someone has asked for the lock with [Mutex.Revoke] or Curator's Revoker,
+// even if that was before this call. It is only a request: the hold lasts until it is released.
+// The first call sets a watch, so holders that never make it pay nothing.
+func (h *Hold) Revoked() <-chan struct{} { return h.hold.Revoked() }

@@ -10,8 +10,8 @@ import (
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
 
-// ErrNotRunning means that a latch has not been started, or has been closed.
-var ErrNotRunning = errors.New("zk: the latch is not running")
+// ErrNotRunning means that a latch or a selector has not been started, or has been closed.
+var ErrNotRunning = errors.New("zk: the candidate is not running")
 
 // refusalPause is how long a latch waits to campaign again after the server has refused it.
 const refusalPause = time.Second
@@ -19,10 +19,10 @@ const refusalPause = time.Second
 // Latch is a candidate in a leader election. Candidates lead in the order in which they joined,
 // and a leader that loses its hold joins again at the back. It is safe for concurrent use.
 type Latch struct {
-	line     queue.Line
-	listener func(leading bool)
-	ctx      context.Context // ends with the latch or its client
-	cancel   context.CancelCauseFunc
+	line   queue.Line
+	lead   func(*queue.Hold) // the term ends when it returns
+	ctx    context.Context   // ends with the latch or its client
+	cancel context.CancelCauseFunc
 
 	mu   sync.Mutex
 	term *term // nil before Start
@@ -32,6 +32,7 @@ type Latch struct {
 type term struct {
 	claim    *queue.Claim
 	hold     *queue.Hold
+	over     *session.Outcome // set once lead has returned, or will not be called
 	replaced chan struct{}
 }
 
@@ -43,7 +44,15 @@ func (c *Client) Latch(path, id string, listener func(leading bool)) *Latch {
 	if listener == nil {
 		listener = func(bool) {}
 	}
-	l := &Latch{line: queue.NewLine(c.sessions, path), listener: listener}
+	return c.latch(path, id, func(hold *queue.Hold) {
+		listener(true)
+		<-hold.Context().Done()
+		listener(false)
+	})
+}
+
+func (c *Client) latch(path, id string, lead func(*queue.Hold)) *Latch {
+	l := &Latch{line: queue.NewLine(c.sessions, path), lead: lead}
 	l.line.Data = []byte(id)
 	l.ctx, l.cancel = context.WithCancelCause(c.sessions.Context())
 	return l
@@ -76,13 +85,18 @@ func (l *Latch) HasLeadership() bool {
 
 // Close resigns for good. If the context ends first, the node is removed in the background.
 func (l *Latch) Close(ctx context.Context) error {
-	l.cancel(ErrNotRunning)
-	t := l.current() // the last: none starts once the context has ended
+	t := l.stop()
 	if t == nil {
 		return nil
 	}
 	t.claim.Abandon()
 	return t.claim.Left(ctx)
+}
+
+// stop lets no further term start, and returns the last, if there was one.
+func (l *Latch) stop() *term {
+	l.cancel(ErrNotRunning)
+	return l.current()
 }
 
 func (l *Latch) await(ctx context.Context, wait func(*queue.Claim, context.Context) error) (*queue.Hold, error) {
@@ -111,13 +125,13 @@ func (l *Latch) await(ctx context.Context, wait func(*queue.Claim, context.Conte
 func (l *Latch) run(t *term) {
 	for ; t != nil; t = l.succeed(t) {
 		if err := t.claim.Await(l.ctx); err == nil {
-			l.listener(true)
-			<-t.hold.Context().Done()
-			l.listener(false)
+			l.lead(t.hold)
 		} else if l.ctx.Err() == nil {
 			l.line.Client.Logger().Warn("cannot campaign", "path", l.line.Dir, "error", err)
 			_ = session.Sleep(l.ctx, refusalPause) // succeed looks at the context
 		}
+		t.claim.Abandon()
+		t.over.Set(nil)
 		_ = t.claim.Left(l.ctx) // the claim logs a refusal, and keeps trying
 	}
 }
@@ -130,7 +144,7 @@ func (l *Latch) succeed(last *term) *term {
 		return nil
 	}
 	claim := l.line.Claim(queue.Latch, false)
-	l.term = &term{claim: claim, hold: claim.NewHold(), replaced: make(chan struct{})}
+	l.term = &term{claim: claim, hold: claim.NewHold(), over: session.NewOutcome(), replaced: make(chan struct{})}
 	if last != nil {
 		close(last.replaced)
 	}

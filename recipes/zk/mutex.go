@@ -6,7 +6,8 @@ import (
 	"github.com/lockpick/lockpick/recipes/internal/queue"
 )
 
-// Mutex is a fair, reentrant lock. It excludes Curator's InterProcessMutex on the same path.
+// Mutex is a reentrant lock. One from [Client.Mutex] is fair, and excludes Curator's
+// InterProcessMutex on the same path.
 //
 // The Mutex value is the owner: an acquire on one that holds succeeds at once, from any goroutine.
 // Goroutines that must exclude each other need a Mutex each.
@@ -18,6 +19,12 @@ type Mutex struct {
 // are made when needed, and the server removes them when they are empty.
 func (c *Client) Mutex(path string) *Mutex {
 	return &Mutex{queue.NewOwner(queue.NewLine(c.sessions, path)).Handle(queue.Lock)}
+}
+
+// HerdMutex returns a new owner for an unfair lock at path: all race for one node, and each release
+// wakes every waiter. It excludes only other herd mutexes. Prefer [Client.Mutex] if many may wait.
+func (c *Client) HerdMutex(path string) *Mutex {
+	return &Mutex{queue.NewOwner(queue.NewHerd(c.sessions, path)).Handle(queue.Receipt)}
 }
 
 // Acquire waits for the lock until the context ends. The context does not limit the hold. A waiter
@@ -36,3 +43,7 @@ func (m *Mutex) TryAcquire(ctx context.Context) (*Hold, error) { return wrap(m.h
 // that the hold had ended early, and the context's error that the node is being removed in the
 // background.
 func (m *Mutex) Release(ctx context.Context) error { return m.handle.Release(ctx) }
+
+// Revoke asks those whose holds keep this lock from being acquired to release them, and does not wait
+// for that. They hear of it through [Hold.Revoked], or Curator's makeRevocable. Waiters are not asked.
+func (m *Mutex) Revoke(ctx context.Context) error { return m.handle.Revoke(ctx) }

@@ -3,8 +3,6 @@ package queue
 import (
 	"context"
 	"errors"
-	"sync"
-	"time"
 
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
@@ -33,9 +31,10 @@ type Claim struct {
 	ticket  *Ticket
 	token   int64
 
+	revocation revocation
 	downgrade  chan struct{}
-	downgraded *outcome
-	left       *outcome
+	downgraded *session.Outcome
+	left       *session.Outcome
 }
 
 // Claim joins the line in the background. A try leaves again, with ErrBusy, rather than wait.
@@ -44,7 +43,7 @@ func (l Line) Claim(kind Kind, try bool) *Claim {
 	c := &Claim{
 		line: l, kind: kind, try: try,
 		behind: make(chan struct{}), granted: make(chan struct{}), downgrade: make(chan struct{}, 1),
-		downgraded: newOutcome(), left: newOutcome(),
+		downgraded: session.NewOutcome(), left: session.NewOutcome(), revocation: newRevocation(),
 	}
 	c.ctx, c.cancel = context.WithCancelCause(l.Client.Context())
 	go c.run()
@@ -81,12 +80,12 @@ func (c *Claim) await(ctx context.Context, behind <-chan struct{}) error {
 func (c *Claim) Abandon() { c.cancel(ErrReleased) }
 
 // Left waits until the claim has ended and its node is gone, or the server has refused to delete it.
-func (c *Claim) Left(ctx context.Context) error { return c.left.wait(ctx) }
+func (c *Claim) Left(ctx context.Context) error { return c.left.Wait(ctx) }
 
 func (c *Claim) run() {
-	defer c.left.set(nil)
-	defer c.downgraded.set(ErrLost)
-	if err := c.line.validate(); err != nil {
+	defer c.left.Set(nil)
+	defer c.downgraded.Set(ErrLost)
+	if err := session.CheckPath(c.line.Dir); err != nil {
 		c.cancel(err)
 		return
 	}
@@ -133,47 +132,11 @@ func (c *Claim) reach(t *Ticket) error {
 	}
 }
 
-// leave persists for as long as the session does, since a node left behind blocks everyone.
 func (c *Claim) leave(t *Ticket) {
-	for {
-		err := c.line.Steps.Leave(context.Background(), t)
-		if err == nil || errors.Is(err, session.ErrEnded) {
-			return
-		}
-		c.line.Client.Logger().Warn("cannot remove a lock node", "path", t.Path(t.Name), "error", err)
-		c.cancel(err)
-		c.left.set(err)
-		select {
-		case <-time.After(t.Session.Timeout()):
-		case <-t.Session.Done():
-			return
-		}
-	}
-}
-
-// outcome is the result of background work. The first to be set stays.
-type outcome struct {
-	once sync.Once
-	done chan struct{}
-	err  error
-}
-
-func newOutcome() *outcome { return &outcome{done: make(chan struct{})} }
-
-func (o *outcome) set(err error) {
-	o.once.Do(func() {
-		o.err = err
-		close(o.done)
+	t.Session.CleanUp(t.Path(t.Name), func(ctx context.Context) error { return c.line.Steps.Leave(ctx, t) }, func(refusal error) {
+		c.cancel(refusal)
+		c.left.Set(refusal)
 	})
-}
-
-func (o *outcome) wait(ctx context.Context) error {
-	select {
-	case <-o.done:
-		return o.err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 func isClosed(c <-chan struct{}) bool {

@@ -21,10 +21,12 @@ type Kind struct {
 }
 
 const (
-	lockMarker  = "lock-"
-	latchMarker = "latch-"
-	readMarker  = "__READ__"
-	writeMarker = "__WRIT__"
+	lockMarker    = "lock-"
+	latchMarker   = "latch-"
+	readMarker    = "__READ__"
+	writeMarker   = "__WRIT__"
+	permitMarker  = "permit-"
+	receiptMarker = "receipt-"
 
 	sequenceDigits = 10
 )
@@ -35,6 +37,10 @@ var (
 	Latch = Kind{latchMarker, []string{latchMarker}}
 	Read  = Kind{readMarker, []string{writeMarker}}
 	Write = Kind{writeMarker, []string{writeMarker, readMarker}}
+
+	// Curator has no counterpart of these.
+	Permit  = Kind{permitMarker, []string{permitMarker}}
+	Receipt = Kind{receiptMarker, []string{receiptMarker}}
 )
 
 func (k Kind) shared() bool { return !slices.Contains(k.Rivals, k.Marker) }
@@ -80,3 +86,6 @@ func newID() string {
 	_, _ = rand.Read(b[:]) // never fails
 	return fmt.Sprintf("_c_%x-%x-%x-%x-%x-", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
+
+// digits returns the sequence number in a name that has one. Being padded, it sorts as text.
+func digits(child string) string { return child[len(child)-sequenceDigits:] }

@@ -2,11 +2,7 @@ package queue
 
 import (
 	"context"
-	"fmt"
-	"path"
 	"time"
-
-	"github.com/go-zookeeper/zk"
 
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
@@ -39,11 +35,4 @@ func NewLine(client *session.Client, dir string) Line {
 		Leave:    func(ctx context.Context, t *Ticket) error { return t.Leave(ctx) },
 		Deadline: (*Ticket).Deadline,
 	}}
-}
-
-func (l Line) validate() error {
-	if !path.IsAbs(l.Dir) || path.Clean(l.Dir) != l.Dir || l.Dir == "/" {
-		return fmt.Errorf("%w: %q is not a clean, absolute path below the root", zk.ErrInvalidPath, l.Dir)
-	}
-	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"sync"
+
+	"github.com/lockpick/lockpick/recipes/internal/session"
 )
 
 var (
@@ -17,13 +19,27 @@ var (
 // exclusive and its shared holds both rest.
 type Owner struct {
 	line      Line
-	acquiring chan struct{} // admits one acquire at a time
+	acquiring gate
 
 	mu        sync.Mutex
 	claim     *Claim // the latest, which may have ended
 	exclusive nest
 	shared    nest
 }
+
+// gate admits one acquire at a time. Unlike a sync.Mutex, it lets those who wait give up.
+type gate chan struct{}
+
+func (g gate) enter(ctx context.Context) error {
+	select {
+	case g <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (g gate) exit() { <-g }
 
 // nest is a hold and the number of releases that it is owed.
 type nest struct {
@@ -32,7 +48,7 @@ type nest struct {
 }
 
 // NewOwner returns an owner that holds nothing.
-func NewOwner(line Line) *Owner { return &Owner{line: line, acquiring: make(chan struct{}, 1)} }
+func NewOwner(line Line) *Owner { return &Owner{line: line, acquiring: make(gate, 1)} }
 
 // Handle is an owner's lock of one kind.
 type Handle struct {
@@ -57,12 +73,10 @@ func (h Handle) TryAcquire(ctx context.Context) (*Hold, error) { return h.acquir
 
 func (h Handle) acquire(ctx context.Context, try bool) (*Hold, error) {
 	o := h.owner
-	select {
-	case o.acquiring <- struct{}{}:
-		defer func() { <-o.acquiring }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := o.acquiring.enter(ctx); err != nil {
+		return nil, err
 	}
+	defer o.acquiring.exit()
 	if hold, err := h.reenter(); hold != nil || err != nil {
 		return hold, err
 	}
@@ -120,11 +134,11 @@ func (h Handle) Release(ctx context.Context) error {
 	if work == nil {
 		return err
 	}
-	return work.wait(ctx)
+	return work.Wait(ctx)
 }
 
 // exit returns the background work that the release has started, if any.
-func (h Handle) exit() (*outcome, error) {
+func (h Handle) exit() (*session.Outcome, error) {
 	o := h.owner
 	o.mu.Lock()
 	defer o.mu.Unlock()

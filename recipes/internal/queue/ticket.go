@@ -30,6 +30,9 @@ type Ticket struct {
 	Place   int64  // its sequence number
 
 	inDoubt bool // a write went unanswered, so there may be nodes with this ID besides Name
+
+	round   int32            // in a herd, the version that winning gave Dir
+	watches *session.Watches // in a semaphore, on the nodes just ahead
 }
 
 // NewTicket returns a ticket that has not joined the line yet.
@@ -129,14 +132,9 @@ func (t *Ticket) adopt(name string) error {
 func (t *Ticket) find(ctx context.Context) ([]string, error) {
 	var children []string
 	err := t.Session.Retry(ctx, func(conn *zk.Conn) (err error) {
-		if _, err = conn.Sync(t.Dir); err == nil {
-			children, _, err = conn.Children(t.Dir)
-		}
+		children, err = session.SyncedChildren(conn, t.Dir)
 		return err
 	})
-	if errors.Is(err, zk.ErrNoNode) {
-		return nil, nil
-	}
 	return slices.DeleteFunc(children, func(child string) bool { return !t.owns(child) }), err
 }
 

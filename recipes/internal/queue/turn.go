@@ -43,9 +43,15 @@ func (c *Claim) keep(t *Ticket) {
 			err = session.ErrEnded
 		case <-time.After(pause):
 			err = c.line.Steps.Renew(c.ctx, t)
+		case <-c.revocation.wanted:
+			err = c.revocation.listen(c.ctx, t)
+		case <-c.revocation.changed:
+			err = c.revocation.listen(c.ctx, t)
+		case <-c.revocation.disconnected:
+			err = c.revocation.listen(c.ctx, t)
 		case <-c.downgrade:
 			err = t.Downgrade(c.ctx)
-			c.downgraded.set(c.lostIfFatal(err))
+			c.downgraded.Set(c.lostIfFatal(err))
 		}
 		// Any other refusal leaves the node in place, and the deadline decides.
 		if err = c.lostIfFatal(err); err != nil && c.ctx.Err() == nil {

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/go-zookeeper/zk"
-
-	"github.com/lockpick/lockpick/recipes/internal/session"
 )
 
 // View is the line as one listing showed it.
@@ -52,43 +50,16 @@ func (t *Ticket) Look(ctx context.Context) (View, error) {
 // lost and the watch may have been lost with it.
 func (t *Ticket) Wait(ctx context.Context, view View) error {
 	disconnected := t.Session.Disconnected()
-	changed, err := t.Watch(ctx, view.Ahead)
-	if changed == nil {
+	ahead, err := t.Session.Watch(ctx, t.Path(view.Ahead))
+	if ahead.Changed == nil {
 		return err
 	}
-	return t.Park(ctx, changed, disconnected)
-}
-
-// Watch sets a watch on a child. The channel is nil if the child is gone already. It reads the
-// data, since asking whether a missing node exists would leave a watch that never fires.
-func (t *Ticket) Watch(ctx context.Context, child string) (changed <-chan zk.Event, err error) {
-	err = t.Session.Retry(ctx, func(conn *zk.Conn) (err error) {
-		_, _, changed, err = conn.GetW(t.Path(child))
-		return err
-	})
-	if errors.Is(err, zk.ErrNoNode) {
-		return nil, nil
-	}
-	return changed, err
-}
-
-// Park blocks until either channel is ready, or the session or the context ends.
-func (t *Ticket) Park(ctx context.Context, changed <-chan zk.Event, disconnected <-chan struct{}) error {
-	select {
-	case <-changed:
-		return nil
-	case <-disconnected:
-		return nil
-	case <-t.Session.Done():
-		return session.ErrEnded
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return t.Session.Park(ctx, ahead.Changed, disconnected)
 }
 
 // evicted reads the error of a request that needs the ticket's node.
 func evicted(err error) error {
-	if errors.Is(err, zk.ErrNoNode) {
+	if errors.Is(err, zk.ErrNoNode) || errors.Is(err, zk.ErrBadVersion) {
 		return ErrEvicted
 	}
 	return err

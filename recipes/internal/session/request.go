@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"path"
 
 	"github.com/go-zookeeper/zk"
 )
@@ -58,22 +57,14 @@ func (s *Session) Retry(ctx context.Context, call func(*zk.Conn) error) error {
 	}
 }
 
-// MakeContainer creates dir and its missing ancestors as containers. The server removes empty
-// containers when it likes, so the caller must be ready to find dir gone again.
-func (s *Session) MakeContainer(ctx context.Context, dir string) error {
-	for {
-		err := s.Retry(ctx, func(conn *zk.Conn) error {
-			_, err := conn.CreateContainer(dir, []byte{}, zk.FlagContainer, s.ACL())
+// Ask repeats a call until it is answered, in whichever session that takes, and returns as soon as
+// the context ends. The call may then still be under way, so it must share nothing but its result.
+func Ask[T any](ctx context.Context, c *Client, call func(*zk.Conn) (T, error)) (T, error) {
+	return Detach(ctx, c, func(s *Session) (result T, err error) {
+		err = s.Retry(ctx, func(conn *zk.Conn) (err error) {
+			result, err = call(conn)
 			return err
 		})
-		if errors.Is(err, zk.ErrNodeExists) {
-			return nil
-		}
-		if !errors.Is(err, zk.ErrNoNode) || dir == "/" {
-			return err
-		}
-		if err := s.MakeContainer(ctx, path.Dir(dir)); err != nil {
-			return err
-		}
-	}
+		return result, err
+	})
 }

@@ -132,6 +132,11 @@ func (s *Session) Disconnected() <-chan struct{} {
 	return s.down
 }
 
+// Owns reports whether a node is one of the session's ephemeral nodes.
+func (s *Session) Owns(node *zk.Stat) bool {
+	return node.EphemeralOwner != 0 && node.EphemeralOwner == s.conn.SessionID()
+}
+
 // ACL is the access list for new nodes.
 func (s *Session) ACL() []zk.ACL { return s.config.ACL }
 
