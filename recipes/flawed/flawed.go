@@ -4,6 +4,7 @@ package flawed
 
 import (
 	"context"
+	"time"
 
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/recipes/internal/adapt"
@@ -26,6 +27,10 @@ func Recipes() []recipes.Recipe {
 		selfBlocking(),
 		releaseFirst(),
 		nilHold(),
+		extraPermit(),
+		unsortedMulti(),
+		retriedAdd(),
+		registerOnce(),
 		redisBlindDelete(), redisLateExpire(), redisBlindRenew(), redisReplyClock(),
 	}
 }
@@ -40,22 +45,19 @@ func newLocker(line queue.Line) locker { return queue.NewOwner(line).Handle(queu
 
 // mutex returns a recipe that makes the sound mutex's promises, and whose clients come from build.
 func mutex[H adapt.Hold](name, about string, build func(queue.Line) adapt.Locker[H]) recipes.Recipe {
-	return recipes.Recipe{
-		Name:     name,
-		About:    about,
-		Store:    adapt.Store,
-		Kind:     recipes.Mutex,
-		Promises: []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced},
-		Lease:    adapt.Lease,
-		Open: func(ctx context.Context, config recipes.Config) (recipes.Client, error) {
-			client, err := session.Connect(ctx, session.Config{Servers: config.Servers, Timeout: config.Lease})
-			if err != nil {
-				return nil, err
-			}
-			lock := build(queue.NewLine(client, config.Resource))
-			return adapt.New(client, config.Lease, map[recipes.Mode]adapt.Locker[H]{recipes.Write: lock}), nil
-		},
+	recipe := onZooKeeper(name, about, recipes.Mutex, func(client *session.Client, config recipes.Config) recipes.Client {
+		return adapt.Exclusive(client, config.Lease, build(queue.NewLine(client, config.Resource)))
+	})
+	recipe.Promises = []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced}
+	return recipe
+}
+
+// onZooKeeper returns a recipe that makes no promises, and whose clients each have a session.Client.
+func onZooKeeper(name, about string, kind recipes.Kind, build func(*session.Client, recipes.Config) recipes.Client) recipes.Recipe {
+	connect := func(ctx context.Context, servers []string, lease time.Duration) (*session.Client, error) {
+		return session.Connect(ctx, session.Config{Servers: servers, Timeout: lease})
 	}
+	return adapt.Recipe(recipes.Recipe{Name: name, About: about, Kind: kind}, connect, build)
 }
 
 // withSteps returns the sound mutex with some of its steps replaced.

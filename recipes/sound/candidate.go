@@ -6,12 +6,19 @@ import (
 	"github.com/lockpick/lockpick/recipes/zk"
 )
 
-// candidate runs one latch from an acquire to the next release. Checks go to the hold that the
-// acquire returned, so a loss shows even if the latch has since come to lead again.
+// elector is a latch or a selector.
+type elector interface {
+	Start()
+	Await(context.Context) (*zk.Hold, error)
+	TryAwait(context.Context) (*zk.Hold, error)
+	Close(context.Context) error
+}
+
+// candidate runs one elector from an acquire to the next release. Checks go to the hold that the
+// acquire returned, so a loss shows even if it has since come to lead again.
 type candidate struct {
-	client *zk.Client
-	path   string
-	latch  *zk.Latch
+	open    func() elector
+	running elector
 }
 
 func (c *candidate) Acquire(ctx context.Context) (*zk.Hold, error) { return c.campaign().Await(ctx) }
@@ -21,18 +28,18 @@ func (c *candidate) TryAcquire(ctx context.Context) (*zk.Hold, error) {
 }
 
 func (c *candidate) Release(ctx context.Context) error {
-	latch := c.latch
-	if latch == nil {
+	running := c.running
+	if running == nil {
 		return zk.ErrNotHeld
 	}
-	c.latch = nil
-	return latch.Close(ctx)
+	c.running = nil
+	return running.Close(ctx)
 }
 
-func (c *candidate) campaign() *zk.Latch {
-	if c.latch == nil {
-		c.latch = c.client.Latch(c.path, "", nil)
-		c.latch.Start()
+func (c *candidate) campaign() elector {
+	if c.running == nil {
+		c.running = c.open()
+		c.running.Start()
 	}
-	return c.latch
+	return c.running
 }

@@ -1,4 +1,4 @@
-// Package adapt presents locks that are built on the queue as the harness expects them.
+// Package adapt presents our ZooKeeper recipes as the harness expects them.
 package adapt
 
 import (
@@ -18,6 +18,23 @@ const (
 	Store = "zookeeper"
 	Lease = time.Second
 )
+
+// Recipe completes a recipe whose clients are each built on a connection of their own.
+func Recipe[C any](
+	recipe recipes.Recipe,
+	connect func(ctx context.Context, servers []string, lease time.Duration) (C, error),
+	build func(C, recipes.Config) recipes.Client,
+) recipes.Recipe {
+	recipe.Store, recipe.Lease = Store, Lease
+	recipe.Open = func(ctx context.Context, config recipes.Config) (recipes.Client, error) {
+		client, err := connect(ctx, config.Servers, config.Lease)
+		if err != nil {
+			return nil, err
+		}
+		return build(client, config), nil
+	}
+	return recipe
+}
 
 // Hold is what an acquire returns.
 type Hold interface {
@@ -43,6 +60,11 @@ type Lock[H Hold] struct {
 // New returns a lock that closes client when it is closed.
 func New[H Hold](client io.Closer, lease time.Duration, lockers map[recipes.Mode]Locker[H]) *Lock[H] {
 	return &Lock[H]{Closer: client, lease: lease, lockers: lockers}
+}
+
+// Exclusive is New for a lock that has no read mode.
+func Exclusive[H Hold](client io.Closer, lease time.Duration, locker Locker[H]) *Lock[H] {
+	return New(client, lease, map[recipes.Mode]Locker[H]{recipes.Write: locker})
 }
 
 // Acquire implements recipes.Lock.
