@@ -37,15 +37,18 @@ func (l *lock) remember(hit *cause) {
 	}
 }
 
-// blame prefers the latest fault on a client of the lock, then the latest on servers, and with no
-// fault the call that broke the guarantee.
+// blame prefers the latest fault on a party to the breach, then on any client of the lock, then on
+// servers, and with no fault the call that broke the guarantee.
 func blame(b *breach) *cause {
 	var candidates []*cause
-	if b.client != nil {
+	if len(b.parties) > 0 {
+		candidates = b.parties[0].serverHits
+	} else if b.client != nil {
 		candidates = b.client.serverHits
 	}
 	if b.lock != nil {
-		candidates = slices.Concat(candidates, b.lock.hits)
+		own := filter(b.lock.hits, func(hit *cause) bool { return slices.Contains(b.parties, hit.fault.victim) })
+		candidates = slices.Concat(candidates, b.lock.hits, own)
 	}
 	for _, hit := range slices.Backward(candidates) {
 		if hit.fault.fired.before(b.at) {
@@ -53,6 +56,12 @@ func blame(b *breach) *cause {
 		}
 	}
 	return &cause{call: b.call}
+}
+
+// among names the parties to a breach.
+func (b breach) among(parties ...*client) breach {
+	b.parties = parties
+	return b
 }
 
 // open reports whether the call's outcome can still change.

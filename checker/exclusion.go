@@ -82,5 +82,5 @@ func reportOverlap(j judge, r room, m mark) {
 			told.last = fmt.Sprintf("should know by now, but says yes until %v, beside %s", rounded(h.yes.time), them)
 		}
 		return told
-	}))
+	}).among(rivals[0].client, h.client))
 }

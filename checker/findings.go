@@ -12,6 +12,8 @@ type breach struct {
 	lock   *lock
 	client *client // who broke it
 	call   *call   // and in which call
+	// parties are those whose own faults explain it better than a later one on someone else.
+	parties []*client
 	// suspect marks a breach that a slow machine or unplanned trouble could also explain.
 	suspect bool
 	// unless names a guarantee that explains this breach if it broke on the same lock.

@@ -43,7 +43,7 @@ func watchNotice(j judge) watcher {
 		o := of(h)
 		if taken := expired(h) || o.by != nil && o.by.granted.before(h.yes); taken && !o.reported {
 			o.reported = true
-			j.report(j.breach(m, true, o.tell))
+			j.report(j.breach(m, true, o.tell).among(m.client))
 		}
 	}}
 }

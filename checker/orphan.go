@@ -25,6 +25,6 @@ func watchOrphan(j judge) watcher {
 				message: fmt.Sprintf("%s holds nothing, but left %s behind", m.client.name, what),
 				last:    fmt.Sprintf("still owns %s, a lease after all was released", what),
 			}
-		}))
+		}).among(m.client))
 	}}
 }

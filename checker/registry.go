@@ -42,10 +42,10 @@ func judgeList(j judge, m *moment, instances map[*client]instance) {
 	if faults.active > 0 || faults.healed.time > due || json.Unmarshal([]byte(m.Value), &listed) != nil {
 		return
 	}
-	wrong := func(what string, calls ...*call) {
+	wrong := func(what string, about *client) {
 		j.report(j.breach(m, true, func() telling {
-			return telling{message: m.client.name + "'s list " + what, last: "its list " + what, calls: calls}
-		}))
+			return telling{message: m.client.name + "'s list " + what, last: "its list " + what, calls: []*call{about.call}}
+		}).among(about, m.client))
 	}
 	bound := rounded(j.terms.Bound)
 	for _, c := range j.clients {
@@ -55,13 +55,13 @@ func judgeList(j judge, m *moment, instances map[*client]instance) {
 		switch i, found := instances[c], slices.Contains(listed, c.name); {
 		case i.unsure || i.since > due || found == i.live:
 		case i.live:
-			wrong(fmt.Sprintf("lacks %s, which has been registered and well for %v", c.name, bound), c.call)
+			wrong(fmt.Sprintf("lacks %s, which has been registered and well for %v", c.name, bound), c)
 		default:
-			wrong(fmt.Sprintf("still has %s, which has been gone for %v", c.name, bound), c.call)
+			wrong(fmt.Sprintf("still has %s, which has been gone for %v", c.name, bound), c)
 		}
 		listed = slices.DeleteFunc(listed, func(name string) bool { return name == c.name })
 	}
 	if len(listed) > 0 {
-		wrong(fmt.Sprintf("has %q, which no one registered", brief(listed[0])))
+		wrong(fmt.Sprintf("has %q, which no one registered", brief(listed[0])), m.client)
 	}
 }

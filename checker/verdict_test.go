@@ -43,7 +43,7 @@ func TestIDs(t *testing.T) {
 		"a holds; partition a; b holds; b release; drop b; a yes":                 "exclusion/holding-ok",
 		"a holds; partition a; c acquire key=y; drop c; b holds; a yes":           "exclusion/holding-ok",
 		"partition a; heal; a holds; a unlocks; a leftover":                       "orphan/idle-ok",
-		"a holds; b acquire; isolate servers; b granted; b yes; a yes":            "exclusion/acquire-ok",
+		"a holds; b acquire; isolate servers; b granted; b yes; a yes":            "exclusion/holding-ok",
 		"rw; a holds; b holds read; a yes":                                        "exclusion/read-acquire-ok",
 		"mutex reentrant; a holds; a acquire; a refused":                          "reentrancy/nested-acquire-refused",
 		"election; a acquire; a refused; drop a; heal; a holds again; a leftover": "orphan/acquire-ok",

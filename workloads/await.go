@@ -31,8 +31,15 @@ func (c *Client) until(ctx context.Context, enough func() bool) error {
 
 // await waits for the client's tasks to end, or until the history shows that they never will.
 func (c *Client) await(ctx context.Context) error {
+	return c.awaitUnless(ctx, func() bool { return false })
+}
+
+func (c *Client) awaitUnless(ctx context.Context, enough func() bool) error {
 	g := c.group
 	return c.until(ctx, func() bool {
+		if enough() {
+			return true
+		}
 		w, _ := c.pending()
 		if quiet, _ := g.trouble.quiet(); quiet < g.Bound+slack {
 			return false

@@ -71,7 +71,12 @@ func (c *Client) step(ctx context.Context, step scenarios.Step, stranger bool) (
 		return false, c.settle(ctx, step)
 	}
 	busy := !closed(c.idle())
-	if err := c.await(ctx); err != nil || busy && g.stuck() {
+	// An unfair lock may have gone to someone whose release comes later, so this one takes its turn.
+	deferred := false
+	if err := c.awaitUnless(ctx, func() bool {
+		deferred = step.Do == scenarios.Release && c.behindHealthyHolder()
+		return deferred
+	}); err != nil || busy && g.stuck() {
 		return err == nil, err
 	}
 	c.wire.parked.Store(false)
@@ -83,6 +88,9 @@ func (c *Client) step(ctx context.Context, step scenarios.Step, stranger bool) (
 	default:
 		c.prepareStall(step.Stall)
 		c.start(func() { calls[step.Do].make(c, step) })
+	}
+	if deferred {
+		return false, nil
 	}
 	return false, c.settle(ctx, step)
 }
@@ -98,6 +106,15 @@ func (c *Client) settle(ctx context.Context, step scenarios.Step) error {
 		return c.stalled() || waits && (c.wire.parked.Load() || slow) && c.contended() ||
 			slow && g.trouble.touches(c.Process, 0) ||
 			quiet > g.Bound
+	})
+}
+
+// behindHealthyHolder reports whether the client waits for a lock that only a step can free.
+func (c *Client) behindHealthyHolder() bool {
+	g := c.group
+	w, _ := c.pending()
+	return w != nil && c.wire.parked.Load() && slices.ContainsFunc(c.resource.holders(), func(h *hold) bool {
+		return h.client != c && closed(h.client.idle()) && !g.trouble.touches(h.client.Process, g.Lease+g.Lease/4)
 	})
 }
 

@@ -1,5 +1,5 @@
 name: session-kill
-about: The server ends a holder's session by force, and later a waiter's.
+about: The server ends the holder's session by force, or deletes its key, while others wait.
 recipes:
   zk-fair: pass
   zk-rw: pass
@@ -11,6 +11,6 @@ steps:
   - await: b
   - release: a
   - acquire: c
-  - expire: c
+  - expire: b
   - release: b
   - release: c

@@ -97,9 +97,12 @@ var (
 		"hz":                 "100",
 		"repl-diskless-sync": "no", // it would wait five seconds for more replicas
 	}
-	sentinelDefaults = map[string]string{downAfter: "200", failoverTimeout: "1000"}
+	sentinelDefaults = map[string]string{downAfter: "500", failoverTimeout: "1000"}
 
 	// sentinelTimers make Sentinel look about it ten to a hundred times as often as it would. With
 	// its usual tilt period, a stall of two seconds would put it out of action for thirty.
-	sentinelTimers = []any{"SENTINEL", "DEBUG", "info-period", 100, "publish-period", 100, "ask-period", 50, "tilt-period", 500}
+	// It redials once in a ping period, which must be below downAfter or a promotion, which closes
+	// its links, sets off another failover; and it promotes only a replica that has reported within
+	// five such periods, which must then exceed the second between reports.
+	sentinelTimers = []any{"SENTINEL", "DEBUG", "info-period", 100, "publish-period", 100, "ask-period", 50, "tilt-period", 500, "ping-period", 250}
 )

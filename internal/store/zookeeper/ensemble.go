@@ -70,8 +70,12 @@ func startWired(site *store.Site, wire func(*ensemble) error) (*ensemble, error)
 	return e, nil
 }
 
+// followerPatience is how long a follower goes on dialling a new leader, which always learns last
+// that it has won, and only then listens.
+const followerPatience = 400 * time.Millisecond
+
 // wirePeers gives each server its own proxies to each other one.
-func (e *ensemble) wirePeers() (err error) {
+func (e *ensemble) wirePeers() error {
 	wired := make(chan struct{})
 	defer close(wired)
 	for i := range e.members {
@@ -86,7 +90,11 @@ func (e *ensemble) wirePeers() (err error) {
 				c.SetDialer(i)
 				return network.Raw{}
 			}
-			if from.quorumVia[j], err = link.Listen(to.quorum, j, raw); err != nil {
+			porch, err := e.site.Network.Porch(to.quorum, followerPatience)
+			if err != nil {
+				return err
+			}
+			if from.quorumVia[j], err = link.Listen(porch, j, raw); err != nil {
 				return err
 			}
 			wayBack := func(c *network.Conn) network.Codec {
