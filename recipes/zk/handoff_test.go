@@ -5,54 +5,36 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	gozk "github.com/go-zookeeper/zk"
 
+	"github.com/lockpick/lockpick/internal/bench"
 	"github.com/lockpick/lockpick/internal/store/storetest"
 )
 
-// BenchmarkHandoff times one acquire and release under full contention, through the proxies.
+// BenchmarkHandoff compares how often the mutex and go-zookeeper's Lock change hands under full
+// contention, through the proxies.
 func BenchmarkHandoff(b *testing.B) {
-	for _, timeout := range []time.Duration{10 * time.Second, time.Second} {
-		for _, clients := range []int{5, 200} {
-			name := fmt.Sprintf("timeout=%v/clients=%d/", timeout, clients)
-			b.Run(name+"zk-fair", func(b *testing.B) { contend(b, clients, timeout, ours) })
-			b.Run(name+"go-zookeeper", func(b *testing.B) { contend(b, clients, timeout, theirs) })
-		}
+	for _, clients := range []int{5, 200} {
+		b.Run(fmt.Sprint(clients, "-clients"), func(b *testing.B) {
+			bench.SideBySide(b, 9, "zk-fair/s", "go-zookeeper/s", contend(b, clients, ours), contend(b, clients, theirs))
+		})
 	}
 }
 
-type contender func(w *world, timeout time.Duration) (cycle func() error)
-
-func contend(b *testing.B, clients int, timeout time.Duration, open contender) {
+// contend opens clients on a path of their own, and returns what measures one round of them.
+func contend(b *testing.B, clients int, open func(*world, time.Duration) (cycle func() error)) func() float64 {
+	const lease, round = 4 * time.Second, time.Second
 	w := newWorld(b)
-	var (
-		left    atomic.Int64
-		running sync.WaitGroup
-	)
-	left.Store(int64(b.N))
 	cycles := make([]func() error, clients)
 	for i := range cycles {
-		cycles[i] = open(w, timeout)
+		cycles[i] = open(w, lease)
 		w.is(cycles[i](), nil)
 	}
-	b.ResetTimer()
-	for _, cycle := range cycles {
-		running.Go(func() {
-			for left.Add(-1) >= 0 {
-				if err := cycle(); err != nil {
-					b.Error(err)
-					return
-				}
-			}
-		})
-	}
-	running.Wait()
-	b.StopTimer()
+	bench.Rate(b, round, cycles) // lets the servers' compilers warm up
+	return func() float64 { return bench.Rate(b, round, cycles) }
 }
 
 func ours(w *world, timeout time.Duration) func() error {
