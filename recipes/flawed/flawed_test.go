@@ -3,6 +3,7 @@ package flawed_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -89,6 +90,43 @@ var triggers = map[string]func(*stage) bool{
 		a.acquire(ample)
 		return false
 	},
+	"zk-extra-permit": func(s *stage) bool {
+		s.holder()
+		return s.actor().acquire(0).Held
+	},
+	"zk-unsorted-multi": inOppositeOrders,
+	"zk-retried-add": func(s *stage) bool {
+		a := s.actor()
+		a.drop(network.Reply, "setData")
+		value, _, err := a.client.(recipes.CounterClient).Add(s.Context())
+		s.must(err)
+		return value != 1
+	},
+	"zk-register-once": func(s *stage) bool {
+		a := s.actor()
+		s.must(a.client.(recipes.RegistryClient).Register(s.Context()))
+		s.must(a.line.Expire(s.Context(), nil))
+		ctx, cancel := context.WithTimeout(s.Context(), ample)
+		defer cancel()
+		return store.Poll(ctx, 10*time.Millisecond, func() (bool, error) {
+			nodes, err := a.line.Owns(ctx)
+			return len(nodes) == 1, err
+		}) != nil
+	},
+}
+
+// inOppositeOrders keeps a from its second lock until b has asked for both of its own.
+func inOppositeOrders(s *stage) bool {
+	x, y := s.resource+"/x", s.resource+"/y"
+	s.resources = []string{x, y}
+	a := s.actor()
+	s.resources = []string{y, x}
+	b := s.actor()
+	deliver := a.line.Hold(func(m *network.Message) bool { return strings.HasPrefix(m.Subject, y) })
+	first := a.start(ample, listed)
+	b.start(time.Minute, waits)
+	deliver()
+	return !<-first
 }
 
 // onStaleFollower cuts the holder's server off, in an ensemble whose followers are slow to notice.
@@ -110,34 +148,33 @@ func onStaleFollower(s *stage) bool {
 	a, b := s.actorOn(on), s.actorOn(off)
 
 	a.acquire(ample)
-	for _, peer := range cluster.Peers {
-		if peer.From == stale || peer.To == stale {
-			defer peer.Link.Stall()()
-		}
-	}
+	defer cluster.Backbone.Hold(func(m *network.Message) bool { return m.Conn.Dialer() == stale || m.Conn.Server == stale })()
 	if !b.acquire(lease + ample).Held {
 		s.Fatal("the holder's session did not expire")
 	}
 	return a.holds()
 }
 
-func TestEachFlawShowsWhereTheSoundMutexHolds(t *testing.T) {
-	for _, recipe := range flawed.Recipes() {
+func TestEachFlawShowsWhereTheSoundRecipeHolds(t *testing.T) {
+	for _, recipe := range onZooKeeper() {
 		trigger := triggers[recipe.Name]
 		t.Run(recipe.Name, func(t *testing.T) {
 			t.Parallel()
 			if !trigger(newStage(t, recipe)) {
 				t.Error("the flaw did not show")
 			}
-			if trigger(newStage(t, sound.Recipes()[0])) {
-				t.Error("the sound mutex has the flaw too")
+			if trigger(newStage(t, counterpart(recipe))) {
+				t.Error("the sound recipe has the flaw too")
 			}
 		})
 	}
 }
 
 func TestFlawedLocksWorkUntilProvoked(t *testing.T) {
-	for _, recipe := range flawed.Recipes() {
+	for _, recipe := range onZooKeeper() {
+		if !recipe.Kind.Locks() {
+			continue
+		}
 		t.Run(recipe.Name, func(t *testing.T) {
 			s := newStage(t, recipe)
 			a, b := s.holder(), s.actor()
@@ -154,7 +191,18 @@ func TestFlawedLocksWorkUntilProvoked(t *testing.T) {
 	}
 }
 
+// onZooKeeper returns the flawed recipes that run on ZooKeeper.
+func onZooKeeper() []recipes.Recipe {
+	return slices.DeleteFunc(flawed.Recipes(), func(r recipes.Recipe) bool { return r.Store != "" && r.Store != zookeeper.Store.Name })
+}
+
+// counterpart returns the first sound recipe of the same kind.
+func counterpart(recipe recipes.Recipe) recipes.Recipe {
+	all := sound.Recipes()
+	return all[slices.IndexFunc(all, func(r recipes.Recipe) bool { return r.Kind == recipe.Kind })]
+}
+
 func newStage(t *testing.T, recipe recipes.Recipe) *stage {
 	cluster := storetest.Cluster(t, zookeeper.Store)
-	return &stage{t, cluster, recipe, cluster.Resource()}
+	return &stage{T: t, cluster: cluster, recipe: recipe, resource: cluster.Resource()}
 }

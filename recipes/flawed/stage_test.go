@@ -24,16 +24,18 @@ func TestMain(m *testing.M) { storetest.Main(m) }
 // stage is one recipe on one resource.
 type stage struct {
 	*testing.T
-	cluster  *store.Cluster
-	recipe   recipes.Recipe
-	resource string
+	cluster   *store.Cluster
+	recipe    recipes.Recipe
+	resource  string
+	resources []string // for the multi-locks that are opened next
 }
 
 // actor is a client on a stage.
 type actor struct {
 	*stage
-	lock recipes.Lock
-	line *store.Line
+	client recipes.Client
+	lock   recipes.Lock // the client, if it is one
+	line   *store.Line
 }
 
 func (s *stage) must(err error) {
@@ -47,12 +49,13 @@ func (s *stage) actor() actor { return s.actorOn(storetest.Line(s, s.cluster, s.
 
 func (s *stage) actorOn(line *store.Line) actor {
 	s.Helper()
-	client, err := s.recipe.Open(s.Context(), recipes.Config{Servers: line.Addrs, Resource: s.resource, Lease: lease})
+	client, err := s.recipe.Open(s.Context(), recipes.Config{Servers: line.Addrs, Resource: s.resource, Lease: lease, Resources: s.resources, Instance: "a"})
 	if err != nil {
 		s.Fatal(err)
 	}
 	s.Cleanup(func() { s.must(client.Close()) })
-	return actor{s, client.(recipes.Lock), line}
+	lock, _ := client.(recipes.Lock)
+	return actor{s, client, lock, line}
 }
 
 func (s *stage) holder() actor {

@@ -21,13 +21,19 @@ type client struct {
 	line *store.Line
 }
 
-func open(t *testing.T, recipe recipes.Recipe, cluster *store.Cluster, resource string) client {
-	line := storetest.Line(t, cluster, resource)
-	opened, err := recipe.Open(t.Context(), recipes.Config{Servers: line.Addrs, Resource: resource, Lease: time.Minute})
+func connect(t *testing.T, recipe recipes.Recipe, cluster *store.Cluster, config recipes.Config) (recipes.Client, *store.Line) {
+	line := storetest.Line(t, cluster, config.Resource)
+	config.Servers = line.Addrs
+	opened, err := recipe.Open(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = opened.Close() })
+	return opened, line
+}
+
+func open(t *testing.T, recipe recipes.Recipe, cluster *store.Cluster, resource string) client {
+	opened, line := connect(t, recipe, cluster, recipes.Config{Resource: resource, Lease: time.Minute})
 	return client{t, opened.(recipes.Lock), line}
 }
 
@@ -53,10 +59,14 @@ func (c client) release() {
 	}
 }
 
-func TestRecipesAnswerAsTheHarnessExpects(t *testing.T) {
+func TestZooKeeperLocksAnswerAsTheHarnessExpects(t *testing.T) {
 	cluster := storetest.Cluster(t, zookeeper.Store)
 	for _, recipe := range sound.Recipes() {
+		if recipe.Store != zookeeper.Store.Name || !recipe.Kind.Locks() {
+			continue
+		}
 		t.Run(recipe.Name, func(t *testing.T) {
+			t.Parallel()
 			resource := cluster.Resource()
 			a, b := open(t, recipe, cluster, resource), open(t, recipe, cluster, resource)
 			a.acquire(0, true)

@@ -38,8 +38,9 @@ type world struct {
 	path    string
 }
 
-func newWorld(t testing.TB) *world {
-	cluster := storetest.Cluster(t, zookeeper.Store)
+func newWorld(t testing.TB) *world { return newWorldOn(t, storetest.Cluster(t, zookeeper.Store)) }
+
+func newWorldOn(t testing.TB, cluster *store.Cluster) *world {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	return &world{t, ctx, cluster, cluster.Resource()}
@@ -53,7 +54,11 @@ type peer struct {
 
 func (w *world) peer(timeout time.Duration, options ...zk.Option) peer {
 	w.Helper()
-	line := storetest.Line(w, w.cluster, w.path)
+	return w.peerOn(storetest.Line(w, w.cluster, w.path), timeout, options...)
+}
+
+func (w *world) peerOn(line *store.Line, timeout time.Duration, options ...zk.Option) peer {
+	w.Helper()
 	client, err := zk.Connect(w.ctx, line.Addrs, timeout, options...)
 	w.is(err, nil)
 	w.Cleanup(func() { w.is(client.Close(), nil) })
@@ -92,7 +97,14 @@ func (w *world) await(done <-chan struct{}) {
 	}
 }
 
-func (w *world) acquire(m *zk.Mutex) *zk.Hold {
+// locker is a mutex or a multi-lock.
+type locker interface {
+	Acquire(context.Context) (*zk.Hold, error)
+	TryAcquire(context.Context) (*zk.Hold, error)
+	Release(context.Context) error
+}
+
+func (w *world) acquire(m locker) *zk.Hold {
 	w.Helper()
 	hold, err := m.Acquire(w.ctx)
 	w.is(err, nil)
@@ -100,30 +112,36 @@ func (w *world) acquire(m *zk.Mutex) *zk.Hold {
 	return hold
 }
 
-func (w *world) try(m *zk.Mutex, want error) {
+func (w *world) try(m locker, want error) {
 	w.Helper()
 	_, err := m.TryAcquire(w.ctx)
 	w.is(err, want)
 }
 
 // queue starts an acquire, and returns once it waits. The function waits for the grant.
-func (w *world) queue(p peer, m *zk.Mutex) (granted func() *zk.Hold) {
+func (w *world) queue(p peer, m locker) (granted func() *zk.Hold) {
+	w.Helper()
+	return park(w, p, m.Acquire)
+}
+
+// park starts a call, and returns once the peer has set a watch. The function waits for the result.
+func park[T any](w *world, p peer, call func(context.Context) (T, error)) func() T {
 	w.Helper()
 	parked, done := p.parked(), make(chan struct{})
 	var (
-		hold *zk.Hold
-		err  error
+		result T
+		err    error
 	)
 	go func() {
 		defer close(done)
-		hold, err = m.Acquire(w.ctx)
+		result, err = call(w.ctx)
 	}()
 	w.await(parked)
-	return func() *zk.Hold {
+	return func() T {
 		w.Helper()
 		<-done
 		w.is(err, nil)
-		return hold
+		return result
 	}
 }
 
