@@ -1,5 +1,5 @@
-// Package flawed lists locks that each make one textbook mistake, to show that the harness catches
-// it. All but "none" are the sound mutex with one step, or one call, replaced. Never use them.
+// Package flawed lists recipes that each make one textbook mistake, to show that the harness catches
+// it. All but "none" are a sound recipe with one step, or one call, replaced. Never use them.
 package flawed
 
 import (

@@ -13,7 +13,8 @@ type Instance struct {
 	Address string `json:"address,omitempty"`
 	Port    int    `json:"port,omitempty"`
 	SSLPort int    `json:"sslPort,omitempty"`
-	// Payload is any JSON. Curator needs an object to name its Java class in an "@class" member.
+	// Payload is JSON. Curator takes an object's Java class from its "@class" member, and an array's
+	// from its first element, so it cannot read a plain array.
 	Payload json.RawMessage `json:"payload,omitempty"`
 	// RegisteredAt is in milliseconds since 1970. Register sets it if it is zero.
 	RegisteredAt int64 `json:"registrationTimeUTC"`
