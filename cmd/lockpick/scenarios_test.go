@@ -35,6 +35,11 @@ func TestBuiltinScenariosEndAsExpected(t *testing.T) {
 		if run.Verdict == checker.Pass && run.Faults > 0 && run.HoldsAfterFault == 0 {
 			t.Errorf("%s with %s did no work after its faults", run.Scenario, run.Recipe)
 		}
+		if run.Scenario == "herd" {
+			if woken := run.Measures.WakeupsPerHandoff; run.Recipe == "zk-fair" && woken > 1.01 || run.Recipe == "zk-herd" && woken < 10 {
+				t.Errorf("a release of %s wakes %v of 19 waiters", run.Recipe, woken)
+			}
+		}
 		if run.Scenario == "paused-holder" && run.FencedWrites != 1 {
 			t.Errorf("%s: the resource refused %d writes, want the paused holder's", run.Recipe, run.FencedWrites)
 		}
@@ -56,9 +61,9 @@ func TestEveryGuaranteeHasARecipeThatBreaksIt(t *testing.T) {
 
 func TestEveryFaultFires(t *testing.T) {
 	s := newSession(t)
-	r := s.result(0, append([]string{"run"}, s.testdata("*-faults.yaml")...)...)
+	r := s.result(0, append([]string{"run"}, append(s.testdata("*-faults.yaml"), s.testdata("layouts.yaml")...)...)...)
 	for _, run := range r.Runs {
-		if want := map[string]int{"client-faults": 10, "server-faults": 5}[run.Scenario]; run.Faults != want {
+		if want := map[string]int{"client-faults": 10, "server-faults": 5, "layouts": 3}[run.Scenario]; run.Faults != want {
 			t.Errorf("%s with %s fired %d faults, want %d", run.Scenario, run.Recipe, run.Faults, want)
 		}
 	}

@@ -13,6 +13,8 @@ func TestBadRequestsAreRefusedBeforeAnyServerStarts(t *testing.T) {
 		`typo.yaml:4: unknown step or fault "partiton"; did you mean "partition"?`: {"run", "ghost-node", typo},
 		`did you mean "ghost-node"?`:       {"run", "gost-node"},
 		`did you mean "zk-fair"?`:          {"run", "ghost-node", "--recipe", "zk-far"},
+		`did you mean "redsync"?`:          {"compare", "zk-fair", "redsnyc"},
+		"redis single has no replication":  {"run", "leader-failover", "--recipe", "redis", "--topology", "single"},
 		"lists no recipes":                 {"run", reads},
 		"zk-fair has no read lock (line 2": {"run", reads, "--recipe", "zk-fair"},
 		`unknown server setting "dataDir"`: {"run", "ghost-node", "--set", "dataDir=/x"},

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/lockpick/lockpick/internal/report"
+	"github.com/lockpick/lockpick/internal/result"
+)
+
+func TestCompare(t *testing.T) {
+	s := newSession(t)
+	c := s.result(0, "compare", "go-zookeeper", "redis", "--scenario", "paused-holder", "--scenario", "ghost-node", "--rtt", "4ms").Comparison
+	zk, redis := c.Recipes[0], c.Recipes[1]
+	if want := []result.Cell{{Scenario: "paused-holder", Verdict: "pass", LostUpdates: 1}, {Scenario: "ghost-node", Lacks: "create reply"}}; !reflect.DeepEqual(redis.Cells, want) {
+		t.Errorf("redis has %+v, want %+v", redis.Cells, want)
+	}
+	for _, r := range c.Recipes {
+		if r.Speed == nil || r.AfterFailover == nil || r.AfterHolderDeath == nil {
+			t.Fatalf("%s lacks a cost: %+v", r.Recipe, r)
+		}
+		if r.Speed.AcquireP50 < 4 {
+			t.Errorf("%s acquires in %v ms, less than a round trip", r.Recipe, r.Speed.AcquireP50)
+		}
+	}
+	if zk.Speed.WakeupsPerHandoff == 0 || redis.Speed.WakeupsPerHandoff != 0 {
+		t.Errorf("wake-ups: %v with watches, %v with polling", zk.Speed.WakeupsPerHandoff, redis.Speed.WakeupsPerHandoff)
+	}
+	c.Recipes[1].Recipe = "a|b<i>"
+	s.contains(report.ComparisonMarkdown(c), "| paused-holder | FAIL ", "| pass, 1 lost update |", "n/a: no create reply", `a\|b\<i\>`, "rtt 4ms", "not tested: ")
+}

@@ -1,0 +1,4 @@
+recipes: {zk-register-once: registry, zk-registry: pass}
+steps:
+  - register: a
+  - expire: a

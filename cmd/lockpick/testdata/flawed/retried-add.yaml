@@ -1,0 +1,5 @@
+recipes: {zk-retried-add: count, zk-counter: pass}
+steps:
+  - add: a
+  - drop: {client: a, reply: setData}
+  - add: a
