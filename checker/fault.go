@@ -41,6 +41,7 @@ type nemesis struct {
 	anyone, servers        trouble
 	lastFired              instant
 	latestOnServers        *fault
+	latestVictim           *client
 	randomSet, randomFired bool
 	diary                  diary // of faults on servers
 }
@@ -105,6 +106,7 @@ func (t *trial) fire(m *moment) {
 
 	c := t.client(*m.Victim)
 	f.victim, m.client, m.lock = c, c, c.lock
+	n.latestVictim = c
 	c.trouble.active++
 	c.write(t.now, line)
 	if c.hit = t.strike(c, f); c.lock != nil {

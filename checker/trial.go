@@ -130,6 +130,12 @@ func (t *trial) add(e *history.Event) error {
 	case history.Runner:
 		t.starved = t.starved || e.F == history.Starved
 		t.ended = e.F == history.End
+		if e.F == history.Bypassed {
+			t.doubt(cmp.Or(e.Text, "a client got round its proxies"))
+		}
+		if e.F == history.Exited && t.nemesis.latestVictim != nil { // The story is the latest victim's.
+			m.client, m.lock = t.nemesis.latestVictim, t.nemesis.latestVictim.lock
+		}
 	case history.Nemesis:
 		err = t.nemesisEvent(m)
 	default:

@@ -47,9 +47,11 @@ const (
 
 // Events of the Runner. Each is one Info event.
 const (
-	Begin   = "begin"   // the first event; carries the Header
-	Starved = "starved" // the machine fell behind; Text says how that showed
-	End     = "end"     // the last event of a run that finished
+	Begin    = "begin"    // the first event; carries the Header
+	Starved  = "starved"  // the machine fell behind; Text says how that showed
+	Exited   = "exited"   // the recipe's process did, under a fault; it has Panic and an Error
+	Bypassed = "bypassed" // a client got round its proxies; Text says how that showed
+	End      = "end"      // the last event of a run that finished
 )
 
 // Heal is the Info event with which the Nemesis ends a fault that fired. A fault's other events

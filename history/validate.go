@@ -14,7 +14,7 @@ var (
 	modes        = []recipes.Mode{recipes.Write, recipes.Read}
 	promises     = []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced, recipes.Downgrade}
 	clientEvents = []string{Acquire, Check, Release, Read, Write, Wire, Queued, Leftover, Add, Get, Register, Unregister, List, Lookup, Update, Note}
-	runnerEvents = []string{Begin, Starved, Traffic, End}
+	runnerEvents = []string{Begin, Starved, Traffic, Exited, Bypassed, End}
 )
 
 // Validate says what is wrong with an event taken alone. Whether it fits the events before it is

@@ -9,10 +9,11 @@ import (
 
 // Lack names what a cluster lacks for a step, if anything.
 func Lack(step scenarios.Step, layout store.Layout) string {
-	if !step.IsFault() || Named(step.Do).needs == nil {
-		return LackOfRole(step.Server, layout)
+	lack := LackOfRole(cmp.Or(step.Server, step.From), layout)
+	if lack == "" && step.IsFault() && Named(step.Do).needs != nil {
+		return Named(step.Do).needs(step, layout)
 	}
-	return cmp.Or(LackOfRole(step.Server, layout), Named(step.Do).needs(step, layout))
+	return lack
 }
 
 // LackOfRole returns the role if the cluster has no such server.

@@ -132,8 +132,9 @@ func (n *Nemesis) strike(s *strike, m *network.Message) (lasts bool) {
 		return false
 	}
 	var err error
-	if s.message = m; s.Server != "" {
-		if s.servers, err = n.findServers(n.ctx, s.Server, s.pick); len(s.servers) == 0 {
+	s.message = m
+	if role := cmp.Or(s.Server, s.From); role != "" {
+		if s.servers, err = n.findServers(n.ctx, role, s.pick); len(s.servers) == 0 {
 			n.fail(err)
 			return false
 		}

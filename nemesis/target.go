@@ -88,11 +88,7 @@ func (t *target) who() string {
 	if t.Server == "" {
 		return t.client.Name
 	}
-	var names []string
-	for _, server := range t.servers {
-		names = append(names, t.cluster.Processes[server].Name)
-	}
-	switch who := strings.Join(names, ", "); t.Server {
+	switch who := t.serverNames(); t.Server {
 	case scenarios.Same:
 		return who
 	case scenarios.All:
@@ -102,6 +98,14 @@ func (t *target) who() string {
 	default:
 		return fmt.Sprintf("the server of %s (%s)", t.Server, who)
 	}
+}
+
+func (t *target) serverNames() string {
+	var names []string
+	for _, server := range t.servers {
+		names = append(names, t.cluster.Processes[server].Name)
+	}
+	return strings.Join(names, ", ")
 }
 
 // what names the message for a story.

@@ -4,7 +4,6 @@ package recipes
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 )
@@ -77,6 +76,14 @@ type Recipe struct {
 	// Open returns a client once it is connected. The client implements the interface for Kind.
 	// The context covers the opening alone.
 	Open func(ctx context.Context, config Config) (Client, error)
+
+	// Versions names the libraries under test, for the result.
+	Versions map[string]string
+	// Process is set for a recipe in a driver.
+	Process Process
+	// Replay is the command that replays a scenario file with this recipe, if "lockpick run" would
+	// not know it by name.
+	Replay func(file string) string
 }
 
 // Makes reports whether the recipe makes the promise.
@@ -149,6 +156,3 @@ type RegistryClient interface {
 	// List returns the ids of the service's instances. It may lag, as a watched cache does.
 	List(ctx context.Context) ([]string, error)
 }
-
-// ErrPanic is in the error of a call during which the library panicked, or its process exited.
-var ErrPanic = errors.New("panic")

@@ -94,6 +94,8 @@ type Step struct {
 	Do     string // one of the steps above, or a fault's name
 	Client string // who calls, whom a fault hits, or whose message sets a fault off
 
+	Only, Unless string // the one recipe that takes this step, or that leaves it out
+
 	Mode    recipes.Mode // of an acquire or a release; empty means write
 	Timeout *Span        // of an acquire; nil outlasts the bound
 
@@ -105,6 +107,7 @@ type Step struct {
 
 	Server    string        // the role of the servers that a fault hits
 	At        *Point        // the message at which a fault fires; nil fires it at once
+	From      string        // the role of the only servers that a client is cut off from
 	Direction string        // In or Out, for a fault that blocks only one
 	By        time.Duration // how much slower a link gets
 }
@@ -154,4 +157,17 @@ type Workload struct {
 type Nemesis struct {
 	Every  time.Duration
 	Faults []string
+}
+
+// For returns the scenario with the steps that a recipe takes.
+func (s Scenario) For(recipe string) Scenario {
+	all := s.Steps
+	s.Steps = nil
+	for _, step := range all {
+		if (step.Only == "" || step.Only == recipe) && (step.Unless == "" || step.Unless != recipe) {
+			step.Only, step.Unless = "", ""
+			s.Steps = append(s.Steps, step)
+		}
+	}
+	return s
 }

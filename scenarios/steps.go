@@ -68,16 +68,20 @@ var stepFields = []struct {
 	{bind("result", func(s *Step) *string { return &s.point().Result }, result), everyFault},
 	{bind("when", func(s *Step) *bool { return &s.point().After }, either("before", "after")), everyFault},
 	{bind("direction", func(s *Step) *string { return &s.Direction }, oneOf(In, Out)), func(f Shape) bool { return f.Direction }},
+	{bind("from", func(s *Step) *string { return &s.From }, oneOf(Leader, Follower, Majority)), func(f Shape) bool { return f.From }},
 	{bind("by", func(s *Step) *time.Duration { return &s.By }, duration(someLength)), func(f Shape) bool { return f.By }},
 	{bind("for", func(s *Step) *Span { return &s.For }, span(someLength)), func(f Shape) bool { return f.Lasts }},
+	{bind("only", func(s *Step) *string { return &s.Only }, recipeName), everyFault},
+	{bind("unless", func(s *Step) *string { return &s.Unless }, recipeName), everyFault},
 }
 
 func everyFault(Shape) bool { return true }
 func noFault(Shape) bool    { return false }
 
 var (
-	healable = known("fault", func(v *Vocabulary) []string { return append([]string{All}, v.faultNames()...) })
-	result   = known("result", func(v *Vocabulary) []string { return append([]string{AnyResult}, v.Results...) })
+	healable   = known("fault", func(v *Vocabulary) []string { return append([]string{All}, v.faultNames()...) })
+	recipeName = known("recipe", func(v *Vocabulary) []string { return v.Recipes })
+	result     = known("result", func(v *Vocabulary) []string { return append([]string{AnyResult}, v.Results...) })
 )
 
 func (v *Vocabulary) faultNames() []string { return slices.Sorted(maps.Keys(v.Faults)) }

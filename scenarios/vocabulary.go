@@ -20,5 +20,6 @@ type Shape struct {
 	Message   bool // it needs a message
 	Lasts     bool // it takes "for", and can be healed
 	Direction bool // it takes "direction"
+	From      bool // it takes "from"
 	By        bool // it takes "by"
 }

@@ -2,7 +2,6 @@ package workloads
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/lockpick/lockpick/history"
@@ -21,7 +20,7 @@ func (c *Client) call(invoke history.Event, f func(completion *history.Event) er
 	invoke.Type = history.Invoke
 	c.record(invoke)
 	completion := history.Event{Type: history.OK, F: invoke.F, Mode: invoke.Mode}
-	err := shield(func() error { return f(&completion) })
+	err := recipes.Shield(func() error { return f(&completion) })
 	if err != nil {
 		completion = history.Event{Type: history.Info, F: invoke.F, Mode: invoke.Mode, Error: err.Error(), Panic: errors.Is(err, recipes.ErrPanic)}
 	}
@@ -57,14 +56,4 @@ func (c *Client) insist(call func() bool) bool {
 		}
 	}
 	return true
-}
-
-// shield turns a panic in a recipe into an error.
-func shield(f func() error) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("%w: %v", recipes.ErrPanic, value)
-		}
-	}()
-	return f()
 }

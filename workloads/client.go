@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	connectPatience = 30 * time.Second
-	closePatience   = 2 * time.Second
+	connectPatience = 20 * time.Second
+	closePatience   = 2 * time.Second // beyond a lease
 )
 
 // Client is one participant: a recipe's client, its line to the servers, and what it holds.
@@ -80,9 +80,8 @@ func (c *Client) connect(ctx context.Context, on string) (err error) {
 		}
 		defer c.Line.Refuse(func(other int) bool { return other != server })()
 	}
-	config := c.config()
-	if err = shield(func() (err error) { c.handle, err = g.Recipe.Open(ctx, config); return err }); err != nil {
-		return fmt.Errorf("open a client of %s: %w", g.Recipe.Name, err)
+	if c.handle, err = g.Recipe.Connect(ctx, c.config()); err != nil {
+		return err
 	}
 	c.opened.Store(true)
 	return nil
@@ -129,11 +128,11 @@ func (c *Client) close() {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		_ = shield(c.handle.Close) // The verdict is in, or the client has crashed.
+		_ = recipes.Shield(c.handle.Close) // The verdict is in, or the client has crashed.
 	}()
 	select {
 	case <-done:
-	case <-time.After(closePatience):
+	case <-time.After(closePatience + c.group.Scenario.Lease):
 	}
 }
 

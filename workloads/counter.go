@@ -10,6 +10,12 @@ import (
 func (c *Client) counter() recipes.CounterClient { return c.handle.(recipes.CounterClient) }
 
 func (c *Client) add() (added bool) {
+	got := c.wire.witness()
+	defer func() {
+		if added {
+			got()
+		}
+	}()
 	return c.change(history.Event{F: history.Add}, func(e *history.Event) (err error) {
 		var value int64
 		if value, added, err = c.counter().Add(c.group.ctx); added {

@@ -227,6 +227,21 @@ func (g *Group) Close() {
 	closing.Wait()
 }
 
+// Hung reports a request that the recipe's driver has left unanswered.
+func (g *Group) Hung() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, c := range g.clients {
+		if !c.opened.Load() {
+			continue
+		}
+		if hanger, ok := c.handle.(recipes.Hanger); ok && hanger.Hung() != nil {
+			return hanger.Hung()
+		}
+	}
+	return nil
+}
+
 // Sweep removes what the clients left in the store.
 func (g *Group) Sweep(ctx context.Context) error {
 	for _, r := range g.resources {

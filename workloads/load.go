@@ -52,15 +52,15 @@ func (g *Group) load(ctx context.Context, faults Faults) error {
 	if err := faults.Finish(); err != nil {
 		return err
 	}
-	traffic, err := json.Marshal(history.TrafficCount{Messages: g.messages.Load(), Wakeups: g.wakeups.Load()})
-	if err != nil {
+	goal, healed := done.Load()+encore, time.Now()
+	if err := store.Poll(ctx, 5*time.Millisecond, func() (bool, error) {
+		return done.Load() >= goal || time.Since(healed) > g.Bound+slack, nil
+	}); err != nil {
 		return err
 	}
+	traffic, err := json.Marshal(history.TrafficCount{Messages: g.messages.Load(), Wakeups: g.wakeups.Load()})
 	g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Traffic, Value: history.Value(traffic)})
-	goal, healed := done.Load()+encore, time.Now()
-	return store.Poll(ctx, 5*time.Millisecond, func() (bool, error) {
-		return done.Load() >= goal || time.Since(healed) > g.Bound+slack, nil
-	})
+	return err
 }
 
 // employ has a client make rounds until the context ends. One that has crashed, or whose handle

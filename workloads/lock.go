@@ -42,6 +42,8 @@ func (c *Client) acquire(a attempt) (granted, answered bool) {
 	if !a.again {
 		g.trouble.stir()
 	}
+	_, candidate := c.pending()
+	got, outermost := c.wire.witness(), !candidate && c.hold(recipes.Write) == nil && c.hold(a.mode) == nil
 	c.setWaiting(w)
 	defer c.setWaiting(nil)
 	h := &hold{client: c, mode: a.mode, depth: 1}
@@ -64,7 +66,9 @@ func (c *Client) acquire(a attempt) (granted, answered bool) {
 	if !answered || !granted {
 		return false, answered
 	}
-	g.trouble.stir()
+	if g.trouble.stir(); outermost {
+		got()
+	}
 	if outer := c.hold(a.mode); outer == nil {
 		h.begin()
 	} else if !c.electing() {

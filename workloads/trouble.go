@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"context"
+	"math"
 	"sync"
 	"time"
 
@@ -67,6 +68,9 @@ func (t *trouble) note(e history.Event) {
 		}
 	}
 }
+
+// Faulted reports whether a fault has fired.
+func (g *Group) Faulted() bool { return g.trouble.any(math.MaxInt64) }
 
 // stir notes that something happened that may let a waiter get on.
 func (t *trouble) stir() {

@@ -14,6 +14,7 @@ type wire struct {
 	watching atomic.Bool
 	lease    atomic.Int64 // the one that the servers granted
 	session  atomic.Int64 // the one that last answered a request
+	answers  atomic.Int64 // how many have passed
 	parked   atomic.Bool  // the last answer has it waiting for someone else
 }
 
@@ -50,8 +51,22 @@ func (w *wire) observe(m *network.Message) {
 		c.record(history.Event{Type: history.Info, F: history.Queued, Place: m.Place})
 	}
 	if !m.Handshake {
+		w.answers.Add(1)
 		w.session.Store(int64(m.Session))
 		w.parked.Store(m.Waits)
+	}
+}
+
+// witness returns a function to call once the client has got something that takes the store's consent.
+func (w *wire) witness() (got func()) {
+	before, c := w.answers.Load(), w.client
+	return func() {
+		if w.answers.Load() == before && c.group.Recipe.Store != "" && c.present() {
+			c.group.Record(history.Event{
+				Process: history.Runner, Type: history.Info, F: history.Bypassed,
+				Text: c.Name + " succeeded with no message through its proxies: it must use only the servers that it is given",
+			})
+		}
 	}
 }
 

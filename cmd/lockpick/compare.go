@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,12 +19,12 @@ import (
 
 type compareFlags struct {
 	trialFlags
-	scenarios []string
-	clients   int
-	markdown  bool
+	scenarios, drivers []string
+	clients            int
+	markdown           bool
 }
 
-func compareCommand(names catalog.Catalog) *cobra.Command {
+func compareCommand(names *catalog.Catalog) *cobra.Command {
 	var f compareFlags
 	cmd := &cobra.Command{
 		Use:   "compare RECIPE...",
@@ -34,7 +35,7 @@ func compareCommand(names catalog.Catalog) *cobra.Command {
 			if err := f.resolve(cmd, names); err != nil {
 				return err
 			}
-			plan, err := f.plan(names, args)
+			plan, err := f.plan(cmd.Context(), names, args)
 			if err != nil {
 				return err
 			}
@@ -61,19 +62,24 @@ func compareCommand(names catalog.Catalog) *cobra.Command {
 	}
 	f.add(cmd)
 	cmd.Flags().StringArrayVar(&f.scenarios, "scenario", nil, "a built-in `NAME` or a file; may be repeated (default: every built-in one that applies)")
+	cmd.Flags().StringArrayVar(&f.drivers, "driver", nil, "also compare the lock in this `COMMAND`; may be repeated")
 	cmd.Flags().IntVar(&f.clients, "clients", 5, "how many clients contend while speed is measured")
 	cmd.Flags().BoolVar(&f.markdown, "markdown", false, "print the table as Markdown")
 	cmd.MarkFlagsMutuallyExclusive("markdown", "json")
 	return cmd
 }
 
-func (f *compareFlags) plan(names catalog.Catalog, args []string) (*compare.Plan, error) {
+func (f *compareFlags) plan(ctx context.Context, names *catalog.Catalog, args []string) (*compare.Plan, error) {
 	if f.clients < 1 || f.clients > scenarios.MaxClients {
 		return nil, fmt.Errorf("--clients must be from 1 to %d", scenarios.MaxClients)
 	}
 	request := compare.Request{Chosen: len(f.scenarios) > 0, Settings: f.settings, Clients: f.clients, Seed: f.seed}
-	for _, name := range args {
-		recipe, err := names.Recipe(name)
+	for i, name := range slices.Concat(args, f.drivers) {
+		find := names.Recipe
+		if i >= len(args) {
+			find = names.Driver
+		}
+		recipe, err := find(ctx, name)
 		if err != nil {
 			return nil, err
 		}

@@ -19,6 +19,9 @@ func TestCompare(t *testing.T) {
 		if r.Speed == nil || r.AfterFailover == nil || r.AfterHolderDeath == nil {
 			t.Fatalf("%s lacks a cost: %+v", r.Recipe, r)
 		}
+		if *r.AfterHolderDeath < 900 {
+			t.Errorf("%s got over a dead holder in %v ms, less than its lease", r.Recipe, *r.AfterHolderDeath)
+		}
 		if r.Speed.AcquireP50 < 4 {
 			t.Errorf("%s acquires in %v ms, less than a round trip", r.Recipe, r.Speed.AcquireP50)
 		}

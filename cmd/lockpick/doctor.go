@@ -8,7 +8,7 @@ import (
 	"github.com/lockpick/lockpick/internal/catalog"
 )
 
-func doctorCommand() *cobra.Command {
+func doctorCommand(_ *catalog.Catalog) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what is installed, and the command that installs the rest",

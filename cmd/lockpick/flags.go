@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"github.com/lockpick/lockpick/internal/catalog"
 	"github.com/lockpick/lockpick/internal/runner"
 	"github.com/lockpick/lockpick/internal/spelling"
+	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -41,7 +43,7 @@ func (f *trialFlags) add(cmd *cobra.Command) {
 }
 
 // resolve readies the command: it checks the flags, and puts names in their proper spelling.
-func (f *trialFlags) resolve(cmd *cobra.Command, names catalog.Catalog) (err error) {
+func (f *trialFlags) resolve(cmd *cobra.Command, names *catalog.Catalog) (err error) {
 	interruptible(cmd)
 	if f.seeded = cmd.Flags().Changed("seed"); !f.seeded {
 		f.seed = rand.Int64N(1_000_000)
@@ -75,4 +77,12 @@ func (f *trialFlags) resolve(cmd *cobra.Command, names catalog.Catalog) (err err
 		return fmt.Errorf("--%w", err)
 	}
 	return nil
+}
+
+// recipeOrDriver takes the driver if there is one.
+func recipeOrDriver(ctx context.Context, names *catalog.Catalog, name, driver string) (recipes.Recipe, error) {
+	if driver != "" {
+		return names.Driver(ctx, driver)
+	}
+	return names.Recipe(ctx, name)
 }

@@ -24,7 +24,7 @@ type entry struct {
 	About    string            `json:"about"`
 }
 
-func listCommand(names catalog.Catalog) *cobra.Command {
+func listCommand(names *catalog.Catalog) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "list",
@@ -57,10 +57,10 @@ func listCommand(names catalog.Catalog) *cobra.Command {
 	return cmd
 }
 
-func listings(names catalog.Catalog) (map[string][]entry, error) {
+func listings(names *catalog.Catalog) (map[string][]entry, error) {
 	lists := map[string][]entry{}
 	add := func(title string, e entry) { lists[title] = append(lists[title], e) }
-	for _, r := range names {
+	for _, r := range names.Recipes {
 		add("recipes", entry{r.Name, cmp.Or(r.Store, "any"), r.Kind, r.Promises, r.About})
 	}
 	for _, name := range scenarios.Builtin() {

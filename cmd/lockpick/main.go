@@ -27,7 +27,11 @@ const couldNotRun = 3
 var exitCodes = map[checker.Verdict]error{checker.Pass: nil, checker.Fail: exitCode(1), checker.Inconclusive: exitCode(2)}
 
 func main() {
-	err := root().Execute()
+	names := catalog.New(adapters.Recipes()...)
+	err := root(names).Execute()
+	if closing := names.Close(); closing != nil {
+		fmt.Fprintln(os.Stderr, "lockpick:", closing)
+	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		os.Exit(int(code))
 	}
@@ -37,7 +41,7 @@ func main() {
 	}
 }
 
-func root() *cobra.Command {
+func root(names *catalog.Catalog) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lockpick",
 		Short: "Find safety bugs in distributed locks",
@@ -54,8 +58,7 @@ Exit codes: 0 every run ended as expected, 1 a violation (or an expected one tha
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	names := catalog.New(adapters.Recipes()...)
-	cmd.AddCommand(runCommand(names), compareCommand(names), checkCommand(), listCommand(names), doctorCommand())
+	cmd.AddCommand(runCommand(names), compareCommand(names), checkCommand(), listCommand(names), doctorCommand(names))
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -17,24 +18,25 @@ const maxRepeat = 10_000
 
 type runFlags struct {
 	trialFlags
-	recipe string
-	repeat int
+	recipe, driver string
+	repeat         int
 }
 
-func runCommand(names catalog.Catalog) *cobra.Command {
+func runCommand(names *catalog.Catalog) *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run SCENARIO...",
 		Short: "Run scenarios: built-in ones by name, or files",
 		Example: `  lockpick run ghost-node leader-failover
   lockpick run holder-partition --recipe go-zookeeper
+  lockpick run ghost-node --driver 'python3 driver.py'
   lockpick run random --seed 7 --repeat 5`,
 		ValidArgs: scenarios.Builtin(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.resolve(cmd, names); err != nil {
 				return err
 			}
-			jobs, err := f.jobs(names, args)
+			jobs, err := f.jobs(cmd.Context(), names, args)
 			if err != nil {
 				return err
 			}
@@ -51,12 +53,14 @@ func runCommand(names catalog.Catalog) *cobra.Command {
 	}
 	f.add(cmd)
 	cmd.Flags().StringVar(&f.recipe, "recipe", "", "run this recipe, expecting a pass, instead of those that the scenario lists")
+	cmd.Flags().StringVar(&f.driver, "driver", "", "likewise, the lock in this `COMMAND`")
+	cmd.MarkFlagsMutuallyExclusive("recipe", "driver")
 	cmd.Flags().IntVar(&f.repeat, "repeat", 1, "run each `N` times, with consecutive seeds")
 	return cmd
 }
 
 // jobs finds every mistake in the request before any server starts.
-func (f *runFlags) jobs(names catalog.Catalog, args []string) (jobs []runner.Job, err error) {
+func (f *runFlags) jobs(ctx context.Context, names *catalog.Catalog, args []string) (jobs []runner.Job, err error) {
 	if len(args) == 0 {
 		return nil, errors.New("name a scenario to run; lockpick list shows the built-in ones")
 	}
@@ -68,18 +72,18 @@ func (f *runFlags) jobs(names catalog.Catalog, args []string) (jobs []runner.Job
 		if err != nil {
 			return nil, err
 		}
-		if f.recipe != "" {
+		if f.recipe != "" || f.driver != "" {
 			s.Recipes = []scenarios.Expectation{{Recipe: f.recipe, Expect: scenarios.Pass}}
 		}
 		if len(s.Recipes) == 0 {
-			return nil, fmt.Errorf("%s lists no recipes; add some, or use --recipe", arg)
+			return nil, fmt.Errorf("%s lists no recipes; add some, or use --recipe or --driver", arg)
 		}
 		seed := f.seed
 		if s.Seed != nil && !f.seeded {
 			seed = *s.Seed
 		}
 		for _, e := range s.Recipes {
-			recipe, err := names.Recipe(e.Recipe)
+			recipe, err := recipeOrDriver(ctx, names, e.Recipe, f.driver)
 			if err != nil {
 				return nil, err
 			}

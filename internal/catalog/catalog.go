@@ -2,10 +2,15 @@
 package catalog
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lockpick/lockpick/checker"
+	"github.com/lockpick/lockpick/drivers"
+	"github.com/lockpick/lockpick/internal/shell"
 	"github.com/lockpick/lockpick/internal/spelling"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/internal/store/redis"
@@ -28,28 +33,95 @@ func StoreOf(r recipes.Recipe) (store.Store, error) {
 	return find("store", r.Store, Stores, func(s store.Store) string { return s.Name })
 }
 
-// Catalog is the recipes that can be named.
-type Catalog []recipes.Recipe
-
-// New returns our own recipes, sound and flawed, and the others.
-func New(others ...recipes.Recipe) Catalog {
-	return slices.Concat(sound.Recipes(), others, flawed.Recipes())
+// Catalog is the recipes that can be named, and the drivers that have been started for them.
+type Catalog struct {
+	Recipes []recipes.Recipe // those in our drivers have no Open yet
+	started map[string]*drivers.Driver
 }
 
-// Recipe finds a recipe by name.
-func (c Catalog) Recipe(name string) (recipes.Recipe, error) {
-	return find("recipe", name, c, func(r recipes.Recipe) string { return r.Name })
+// New returns our own recipes, sound and flawed, those in our drivers, and the others.
+func New(others ...recipes.Recipe) *Catalog {
+	for _, family := range drivers.Families {
+		others = slices.Concat(others, family.Recipes)
+	}
+	return &Catalog{Recipes: slices.Concat(sound.Recipes(), others, flawed.Recipes()), started: map[string]*drivers.Driver{}}
+}
+
+// Recipe finds a recipe by name, and starts its driver if it is in one.
+func (c *Catalog) Recipe(ctx context.Context, name string) (recipes.Recipe, error) {
+	r, err := find("recipe", name, c.Recipes, func(r recipes.Recipe) string { return r.Name })
+	for _, family := range drivers.Families {
+		if err == nil && slices.ContainsFunc(family.Recipes, func(own recipes.Recipe) bool { return own.Name == r.Name }) {
+			command, err := family.Command(ctx, r.Name)
+			if err != nil {
+				return r, err
+			}
+			d, err := c.Start(ctx, command)
+			if err != nil {
+				return r, err
+			}
+			return d.Recipe, nil
+		}
+	}
+	return r, err
+}
+
+// Driver starts a user's driver.
+func (c *Catalog) Driver(ctx context.Context, command string) (recipes.Recipe, error) {
+	d, err := c.Start(ctx, command)
+	if err != nil {
+		return recipes.Recipe{}, err
+	}
+	r := d.Recipe
+	r.Replay = func(file string) string { return shell.Join("lockpick", "run", file, "--driver", command) }
+	return r, nil
+}
+
+// Start runs a driver's command, once however often it is asked.
+func (c *Catalog) Start(ctx context.Context, command string) (*drivers.Driver, error) {
+	if d := c.started[command]; d != nil {
+		return d, nil
+	}
+	d, err := drivers.Start(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	c.started[command] = d
+	if d.Recipe, err = Complete(d.Recipe); err != nil {
+		return nil, fmt.Errorf("the driver's hello is wrong: %w", err)
+	}
+	return d, nil
+}
+
+// Complete checks the names in a user's recipe, and puts them in their proper spelling.
+func Complete(r recipes.Recipe) (recipes.Recipe, error) {
+	s, err := StoreOf(r)
+	r.Store, r.Topologies = s.Name, slices.Clone(r.Topologies)
+	for i := 0; i < len(r.Topologies) && err == nil; i++ {
+		r.Topologies[i], err = spelling.Find("topology", r.Topologies[i], s.Topologies)
+	}
+	r.Name = strings.Join(strings.Fields(r.Name), "-") // It starts the ids of findings.
+	return r, err
+}
+
+// Close stops the drivers.
+func (c *Catalog) Close() (err error) {
+	for _, d := range c.started {
+		err = errors.Join(err, d.Close())
+	}
+	clear(c.started)
+	return err
 }
 
 // Scenario loads a built-in scenario or a file.
-func (c Catalog) Scenario(nameOrPath string) (scenarios.Scenario, error) {
+func (c *Catalog) Scenario(nameOrPath string) (scenarios.Scenario, error) {
 	return scenarios.Load(nameOrPath, c.Vocabulary())
 }
 
 // Vocabulary is all that a scenario may name.
-func (c Catalog) Vocabulary() scenarios.Vocabulary {
+func (c *Catalog) Vocabulary() scenarios.Vocabulary {
 	v := scenarios.Vocabulary{Faults: map[string]scenarios.Shape{}, Messages: map[string][]string{}, Setting: Setting}
-	for _, r := range c {
+	for _, r := range c.Recipes {
 		v.Recipes = append(v.Recipes, r.Name)
 	}
 	for _, g := range checker.Guarantees() {

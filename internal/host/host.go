@@ -58,6 +58,13 @@ func New() (*Host, error) {
 	return h, nil
 }
 
+// Command returns a command that dies with the host, and all that it starts with it.
+func (h *Host) Command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: h.reaper.cmd.Process.Pid}
+	return cmd
+}
+
 // Close kills the processes and removes the folder.
 func (h *Host) Close() error {
 	h.mu.Lock()

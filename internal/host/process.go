@@ -17,7 +17,7 @@ type Process struct {
 	Dir  string // its working folder
 	Log  string
 
-	group int
+	host *Host
 
 	mu      sync.Mutex
 	command []string
@@ -33,7 +33,7 @@ type run struct {
 
 // Process makes a folder for a server, which its first Start runs.
 func (h *Host) Process(name string) (*Process, error) {
-	p := &Process{Name: name, Dir: filepath.Join(h.Dir, name), Log: filepath.Join(h.Dir, name+".log"), group: h.reaper.cmd.Process.Pid}
+	p := &Process{Name: name, Dir: filepath.Join(h.Dir, name), Log: filepath.Join(h.Dir, name+".log"), host: h}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.processes = append(h.processes, p)
@@ -58,9 +58,8 @@ func (p *Process) Start(command ...string) error {
 		return err
 	}
 	defer log.Close() //nolint:errcheck // Only the child writes to it.
-	r := &run{cmd: exec.Command(p.command[0], p.command[1:]...), exited: make(chan struct{})}
+	r := &run{cmd: p.host.Command(p.command[0], p.command[1:]...), exited: make(chan struct{})}
 	r.cmd.Dir, r.cmd.Stdout, r.cmd.Stderr = p.Dir, log, log
-	r.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.group}
 	if err := r.cmd.Start(); err != nil {
 		return fmt.Errorf("start %s: %w", p.Name, err)
 	}

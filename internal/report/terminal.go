@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -135,6 +134,9 @@ func settings(s result.Settings) (parts []string) {
 	add(s.Permits > 0, Count(s.Permits, "permit"))
 	add(s.Lease != "", "lease "+s.Lease, "bound "+s.Bound)
 	add(s.RTT != "", "rtt "+s.RTT)
+	for _, name := range slices.Sorted(maps.Keys(s.Versions)) {
+		parts = append(parts, name+" "+s.Versions[name])
+	}
 	for _, key := range slices.Sorted(maps.Keys(s.Set)) {
 		parts = append(parts, key+"="+s.Set[key])
 	}
@@ -156,8 +158,8 @@ func (t *Terminal) Violation(v result.Violation) {
 		t.printf("  %7dms  %-*s  %s\n", line.Time.Milliseconds(), width, plain(line.Who), text)
 	}
 	t.printf("\n  id:      %s\n", plain(v.ID))
-	if v.Replay != "" {
-		t.printf("  replay:  lockpick run %s\n", ShellWord(v.Replay))
+	if v.Command != "" {
+		t.printf("  replay:  %s\n", plain(v.Command))
 	}
 	t.printf("\n")
 }
@@ -204,14 +206,4 @@ func plain(text string) string {
 		}
 		return r
 	}, text)
-}
-
-var bareWord = regexp.MustCompile(`^[\w./:=@%+-]+$`)
-
-// ShellWord quotes text, if need be, so that a shell takes it as one word.
-func ShellWord(text string) string {
-	if bareWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

@@ -60,12 +60,14 @@ type Settings struct {
 	Lease     string            `json:"lease,omitempty"`
 	Bound     string            `json:"bound,omitempty"`
 	Set       map[string]string `json:"set,omitempty"`
+	Versions  map[string]string `json:"versions,omitempty"` // of the libraries under test
 }
 
 // Violation is a broken guarantee and the way to see it again.
 type Violation struct {
 	checker.Violation
 	Replay     string  `json:"replay,omitempty"`
+	Command    string  `json:"replay_command,omitempty"`
 	FoundAfter float64 `json:"found_after_seconds"`
 	Known      bool    `json:"known,omitempty"` // accepted, so it does not fail the gate
 }

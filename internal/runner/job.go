@@ -9,6 +9,7 @@ import (
 
 	"github.com/lockpick/lockpick/internal/catalog"
 	"github.com/lockpick/lockpick/internal/result"
+	"github.com/lockpick/lockpick/internal/shell"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/nemesis"
 	"github.com/lockpick/lockpick/recipes"
@@ -41,6 +42,7 @@ func NewJob(s scenarios.Scenario, r recipes.Recipe, flags scenarios.Settings) (J
 		s.Topology = slices.Concat(r.Topologies, st.Topologies)[0]
 	}
 	maps.DeleteFunc(s.Set, func(key, _ string) bool { _, known := st.Settings[key]; return !known })
+	s = s.For(r.Name)
 	job := Job{Scenario: s, Recipe: r, Store: st, Expect: scenarios.Pass}
 	return job, cmp.Or(workloads.Fits(s, r), job.fitsCluster())
 }
@@ -79,10 +81,21 @@ func (j Job) fitsCluster() error {
 func (j Job) Replay() scenarios.Scenario {
 	s := j.Scenario
 	s.Recipes, s.Seed = []scenarios.Expectation{{Recipe: j.Recipe.Name, Expect: scenarios.Pass}}, &j.Seed
+	if j.Recipe.Replay != nil {
+		s.Recipes = nil // A scenario file never starts a command.
+	}
 	if len(j.Store.Topologies) == 1 {
 		s.Topology = ""
 	}
 	return s
+}
+
+// ReplayCommand is what to type to run a file that holds the job's Replay.
+func (j Job) ReplayCommand(file string) string {
+	if j.Recipe.Replay != nil {
+		return j.Recipe.Replay(file)
+	}
+	return shell.Join("lockpick", "run", file)
 }
 
 func (j Job) spec() store.Spec {
@@ -103,6 +116,7 @@ func (j Job) describe(settings *result.Settings) {
 	s := j.Scenario
 	settings.Store, settings.Topology, settings.Set = j.Store.Name, s.Topology, s.Set
 	settings.Servers, settings.Observers = s.Servers, s.Observers
+	settings.Versions = j.Recipe.Versions
 	if s.RTT > 0 {
 		settings.RTT = s.RTT.String()
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockpick/lockpick/checker"
 	"github.com/lockpick/lockpick/internal/result"
+	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -46,7 +47,8 @@ func (r *Runner) Run(ctx context.Context, job Job) (result.Run, error) {
 	run.Measures = t.measures
 	job.describe(&run.Settings)
 	for i := range run.Violations {
-		run.Violations[i].Replay, run.Violations[i].FoundAfter = replay, result.Seconds(time.Since(r.began))
+		v := &run.Violations[i]
+		v.Replay, v.Command, v.FoundAfter = replay, job.ReplayCommand(replay), result.Seconds(time.Since(r.began))
 	}
 	return run, errors.Join(err, r.Folder.SaveRun(dir, run))
 }
@@ -64,8 +66,21 @@ func (r *Runner) settle(ctx context.Context, t *trial) error {
 		if t.solitary() {
 			r.Progress.Printf("running %s with %s", t.Scenario.Name, t.Recipe.Name)
 		}
+		t.alone = weight == r.parallel
 		err := t.attempt(ctx)
 		r.room.Release(weight)
+		if errors.Is(err, recipes.ErrPanic) && t.Recipe.Process != nil {
+			switch {
+			case t.alone && !t.report.Unfinished && t.report.Verdict == checker.Fail:
+				r.deaths.explain(t.Recipe.Name)
+				return nil
+			case !t.alone:
+				r.deaths.note(t.Recipe.Name, err)
+				r.Progress.Printf("repeating %s with %s alone: the driver exited", t.Scenario.Name, t.Recipe.Name)
+				weight = r.parallel
+				continue
+			}
+		}
 		if err != nil || t.proved(r.Known) {
 			return err
 		}
@@ -84,7 +99,7 @@ func (r *Runner) settle(ctx context.Context, t *trial) error {
 			}
 			return nil
 		}
-		if t.attempts == maxAttempts {
+		if t.attempts >= maxAttempts {
 			return nil
 		}
 		for _, v := range t.report.Suspects {

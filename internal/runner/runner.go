@@ -35,6 +35,7 @@ type Runner struct {
 	parallel int64
 	room     *semaphore.Weighted
 	began    time.Time
+	deaths   deaths
 
 	mu       sync.Mutex
 	clusters map[string]*store.Cluster
@@ -78,6 +79,8 @@ func (r *Runner) RunAll(ctx context.Context, jobs []Job, done func(job int, run 
 	}
 	if ctx.Err() != nil {
 		err = nil
+	} else if err == nil {
+		err = r.deaths.unexplained()
 	}
 	return slices.DeleteFunc(runs, func(run result.Run) bool { return run.Verdict == "" }), err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/nemesis"
+	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/workloads"
 )
 
@@ -24,6 +25,7 @@ type trial struct {
 	cluster *store.Cluster
 	dir     string
 
+	alone     bool // no other trial runs beside this attempt
 	attempts  int
 	took      time.Duration
 	suspected []string
@@ -37,20 +39,34 @@ type trial struct {
 func (t *trial) attempt(ctx context.Context) (err error) {
 	t.attempts++
 	defer func(began time.Time) { t.took += time.Since(began) }(time.Now())
+	life := context.Background()
+	if t.Recipe.Process != nil {
+		if life, err = t.Recipe.Process.Life(ctx); err != nil {
+			return err
+		}
+	}
 	saveLogs := t.markLogs()
-	// A server that died by itself explains any other error, and voids any verdict.
-	defer func() { err = errors.Join(cmp.Or(t.cluster.Host.Err(), err), saveLogs()) }()
+	// A server or a driver that has failed explains any other error.
+	defer func() { err = errors.Join(cmp.Or(t.cluster.Host.Err(), context.Cause(life), err), saveLogs()) }()
 
 	rec := new(recorder)
+	t.report = checker.Report{}
 	group, err := workloads.Open(ctx, workloads.Config{Scenario: t.Scenario, Recipe: t.Recipe, Cluster: t.cluster, Seed: t.Seed, Record: rec.record})
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if group.Close(); err == nil {
-			err = group.Sweep(ctx)
-		}
-	}()
+	err = t.record(ctx, life, group, rec)
+	if group.Close(); err == nil && t.report.Faults == 0 {
+		err = group.Hung()
+	}
+	if err != nil {
+		return err
+	}
+	return group.Sweep(ctx)
+}
+
+// record runs an open group, for as long as the servers and the recipe's process live.
+func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *recorder) error {
 	file, err := os.Create(filepath.Join(t.dir, result.HistoryFile))
 	if err != nil {
 		return err
@@ -62,13 +78,18 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	rec.begin(file, t.header, stop)
+	defer context.AfterFunc(life, func() { stop(context.Cause(life)) })()
 	go func() {
 		stop(store.Poll(running, 100*time.Millisecond, func() (bool, error) { return false, t.cluster.Host.Err() }))
 	}()
-	faults := nemesis.New(running, group)
+	rec.begin(file, t.header, stop)
+	faults := nemesis.New(ctx, group)
 	defer faults.Stop()
-	if err = group.Run(running, faults); err == nil && t.cluster.Host.Err() == nil {
+	err = group.Run(running, faults)
+	if death := context.Cause(life); errors.Is(death, recipes.ErrPanic) && t.alone && group.Faulted() {
+		rec.record(history.Event{Process: history.Runner, Type: history.Info, F: history.Exited, Panic: true, Error: death.Error()})
+		rec.record(history.Event{Process: history.Runner, Type: history.Info, F: history.End})
+	} else if err == nil && death == nil && t.cluster.Host.Err() == nil {
 		rec.record(history.Event{Process: history.Runner, Type: history.Info, F: history.End})
 	}
 	var recording error
@@ -77,13 +98,19 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 	return cmp.Or(recording, file.Close(), err)
 }
 
-// markLogs returns a function that saves what the servers log from now on.
+// markLogs returns a function that saves what the servers and the driver log from now on.
 func (t *trial) markLogs() (save func() error) {
 	marks := map[string]int64{}
-	for _, p := range t.cluster.Host.Processes() {
-		if info, err := os.Stat(p.Log); err == nil {
-			marks[p.Log] = info.Size()
+	mark := func(log string) {
+		if info, err := os.Stat(log); err == nil {
+			marks[log] = info.Size()
 		}
+	}
+	for _, p := range t.cluster.Host.Processes() {
+		mark(p.Log)
+	}
+	if t.Recipe.Process != nil {
+		mark(t.Recipe.Process.Log())
 	}
 	return func() (err error) {
 		for log, mark := range marks {

@@ -70,7 +70,7 @@ func direct(b *testing.B, addrs []string, recipe recipes.Recipe, clients int) fl
 var names = catalog.New(adapters.Recipes()...)
 
 func BenchmarkHandoffsThroughHarness(b *testing.B) {
-	addrs, recipe := bareEnsemble(b), must(names.Recipe("zk-fair"))
+	addrs, recipe := bareEnsemble(b), must(names.Recipe(b.Context(), "zk-fair"))
 	harness := runner.New(runner.Options{Folder: must(result.NewFolder(b.TempDir())), Progress: log.New(io.Discard, "", 0)})
 	defer harness.Close() //nolint:errcheck // Not what is measured.
 	for _, clients := range []int{5, 50, 200} {

@@ -43,6 +43,9 @@ func (d *decoder) Next(dir network.Direction, data []byte) (*network.Message, in
 		if m.Meaning, wanted = d.answer(&r); !wanted {
 			return nil, n
 		}
+		if m.Name == getData && m.Subject == configNode && m.Result == network.OK {
+			m.Data = readdress(body, d.session.addresses())
+		}
 	}
 	d.greeted[dir], m.Session = true, d.number
 	return m, n
@@ -88,6 +91,7 @@ func (d *decoder) request(r *reader) network.Meaning {
 		q = transaction(r)
 	}
 	q.xid, q.Kind = xid, network.Request
+	q.Routine = q.Routine || q.Subject == configNode
 	if op == opPing {
 		d.pingsOwed++
 	} else {

@@ -2,6 +2,7 @@ package zookeeper
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"sync"
 	"testing"
@@ -59,6 +60,21 @@ func TestRealClientIsUnderstood(t *testing.T) {
 	}
 }
 
+func TestClientThatTracksTheEnsembleLearnsItsOwnProxies(t *testing.T) {
+	line := storetest.Line(t, storetest.Cluster(t, Store), "/c")
+	config, stat, err := connectTo(t, line.Addrs, time.Minute).Get(configNode)
+	if err != nil || int(stat.DataLength) != len(config) {
+		t.Fatalf("%q, %+v, %v", config, stat, err)
+	}
+	var learnt []string
+	for _, match := range regexp.MustCompile(`;(\S+)`).FindAllSubmatch(config, -1) {
+		learnt = append(learnt, string(match[1]))
+	}
+	if !slices.Equal(learnt, line.Addrs) {
+		t.Errorf("it learns %v, want %v", learnt, line.Addrs)
+	}
+}
+
 // Whatever the bytes, the decoder passes them on unchanged and does not panic.
 func FuzzDecoder(f *testing.F) {
 	greeting := framed(int32(0), int64(0), int32(1000), int64(0), make([]byte, 16))
@@ -70,7 +86,7 @@ func FuzzDecoder(f *testing.F) {
 		d := &decoder{session: new(session)}
 		for dir, data := range [][]byte{up, down} {
 			for m, n := d.Next(network.Direction(dir), data); n > 0; m, n = d.Next(network.Direction(dir), data) {
-				if m != nil && !bytes.Equal(m.Data, data[:n]) {
+				if m != nil && m.Subject != configNode && !bytes.Equal(m.Data, data[:n]) {
 					t.Fatalf("%x became %x", data[:n], m.Data)
 				}
 				data = data[n:]

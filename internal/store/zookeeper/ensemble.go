@@ -161,6 +161,9 @@ func (e *ensemble) Connect(link *network.Link, resource string) ([]string, store
 	s := &session{admin: e.admin, link: link, resource: resource}
 	link.Observe(s.observe)
 	addrs, err := e.listen(link, func(*network.Conn) network.Codec { return &decoder{session: s} })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.addrs = addrs
 	return addrs, s, err
 }
 

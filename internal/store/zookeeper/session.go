@@ -21,9 +21,16 @@ type session struct {
 	resource string
 
 	mu      sync.Mutex
+	addrs   []string // the client's proxies
 	ids     []int64
 	current credentials // the last that reached the client
 	conn    *network.Conn
+}
+
+func (s *session) addresses() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.addrs
 }
 
 func (s *session) numberOf(id int64) int {

@@ -1,0 +1,3 @@
+package drivers
+
+var curator = Family{Name: "curator"}

@@ -1,0 +1,115 @@
+package drivers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lockpick/lockpick/internal/host"
+	"github.com/lockpick/lockpick/recipes"
+)
+
+const helloPatience = 30 * time.Second
+
+// Driver is a command that hosts a recipe's clients. It is started again if it exits.
+type Driver struct {
+	Recipe recipes.Recipe
+
+	command    string
+	home       *host.Host // keeps the log across restarts
+	lastClient atomic.Int64
+
+	mu      sync.Mutex
+	process *process
+}
+
+// Start runs the command with sh -c, and asks it for its recipe.
+func Start(ctx context.Context, command string) (_ *Driver, err error) {
+	d := &Driver{command: command}
+	if d.home, err = host.New(); err != nil {
+		return nil, err
+	}
+	said, err := d.launch(ctx)
+	if err == nil {
+		if d.Recipe, err = said.recipe(); err != nil {
+			err = fmt.Errorf("the driver's hello is wrong: %w", err)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	d.Recipe.Open, d.Recipe.Process = d.open, d
+	return d, nil
+}
+
+func (d *Driver) launch(ctx context.Context) (_ hello, err error) {
+	if d.process, err = startProcess(d.command, d.Log()); err != nil {
+		return hello{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, helloPatience)
+	defer cancel()
+	r, err := d.process.ask(ctx, request{Op: opHello})
+	if err != nil && r.OK != nil {
+		err = d.process.failure("refused hello: %v", err)
+	}
+	if err != nil {
+		d.process.fail(err)
+	}
+	return r.hello, err
+}
+
+// Log implements recipes.Process.
+func (d *Driver) Log() string { return filepath.Join(d.home.Dir, "driver.log") }
+
+// Life implements recipes.Process.
+func (d *Driver) Life(ctx context.Context) (context.Context, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.process != nil {
+		if cause := context.Cause(d.process.ctx); !errors.Is(cause, recipes.ErrPanic) {
+			return d.process.ctx, cause
+		}
+		if _, err := d.process.stop(); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := d.launch(ctx); err != nil {
+		return nil, err
+	}
+	return d.process.ctx, nil
+}
+
+func (d *Driver) open(ctx context.Context, config recipes.Config) (recipes.Client, error) {
+	d.mu.Lock()
+	c := &client{process: d.process, number: d.lastClient.Add(1), recipe: &d.Recipe, lease: config.Lease}
+	d.mu.Unlock()
+	q := openRequest(config)
+	q.Client = c.number
+	if r, err := c.process.ask(ctx, q); err != nil && r.OK != nil {
+		return nil, c.process.failure("could not open a client: %v", err)
+	} else if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Hangup closes the driver's stdin, and reports whether it then exits as it should.
+func (d *Driver) Hangup() (exited bool, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if p := d.process; p != nil {
+		d.process = nil
+		return p.stop()
+	}
+	return true, nil
+}
+
+// Close ends the driver's whole process group.
+func (d *Driver) Close() error {
+	_, err := d.Hangup()
+	return errors.Join(err, d.home.Close())
+}

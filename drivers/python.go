@@ -1,0 +1,3 @@
+package drivers
+
+var python = Family{Name: "python"}
