@@ -12,11 +12,13 @@ demo:
 test:
 	@scripts/install test
 	go test -race -p 1 -timeout 14m ./...
+	go test -C examples/mylock ./...
 
 lint:
 	@scripts/install lint
 	go vet ./...
 	bin/golangci-lint run
+	cd examples/mylock && ../../bin/golangci-lint run
 	shellcheck .ci/run scripts/*
 
 bench:

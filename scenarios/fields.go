@@ -89,7 +89,7 @@ var (
 
 var expectation = codec[Expectation]{
 	read: func(v *Vocabulary, n node) (e Expectation, err error) {
-		if e.Recipe, err = spelling.Find("recipe", n.key, v.Recipes); err != nil {
+		if e.Recipe, err = parseRecipe(v, n.key); err != nil {
 			return e, err
 		}
 		if n.kind != scalarNode {
@@ -99,6 +99,13 @@ var expectation = codec[Expectation]{
 		return e, err
 	},
 	write: func(e Expectation) string { return entry{word(e.Recipe), word(e.Expect)}.String() },
+}
+
+func parseRecipe(v *Vocabulary, text string) (string, error) {
+	if v.Recipes == nil {
+		return text, nil
+	}
+	return spelling.Find("recipe", text, v.Recipes)
 }
 
 var notInName = regexp.MustCompile(`[^\pL\pN_.-]+`)

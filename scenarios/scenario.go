@@ -3,6 +3,7 @@
 package scenarios
 
 import (
+	"strings"
 	"time"
 
 	"github.com/lockpick/lockpick/recipes"
@@ -164,7 +165,7 @@ func (s Scenario) For(recipe string) Scenario {
 	all := s.Steps
 	s.Steps = nil
 	for _, step := range all {
-		if (step.Only == "" || step.Only == recipe) && (step.Unless == "" || step.Unless != recipe) {
+		if (step.Only == "" || strings.EqualFold(step.Only, recipe)) && (step.Unless == "" || !strings.EqualFold(step.Unless, recipe)) {
 			step.Only, step.Unless = "", ""
 			s.Steps = append(s.Steps, step)
 		}

@@ -80,7 +80,7 @@ func noFault(Shape) bool    { return false }
 
 var (
 	healable   = known("fault", func(v *Vocabulary) []string { return append([]string{All}, v.faultNames()...) })
-	recipeName = known("recipe", func(v *Vocabulary) []string { return v.Recipes })
+	recipeName = scalar(parseRecipe, word)
 	result     = known("result", func(v *Vocabulary) []string { return append([]string{AnyResult}, v.Results...) })
 )
 

@@ -3,7 +3,7 @@ package scenarios
 // Vocabulary is every name that a scenario may use, so that the loader can refuse the others at
 // their line without knowing any recipe, fault or store.
 type Vocabulary struct {
-	Recipes    []string
+	Recipes    []string // nil admits any name, for a caller that brings its own recipe
 	Guarantees []string
 	Topologies []string
 	Faults     map[string]Shape

@@ -80,26 +80,12 @@ func (c *Client) connect(ctx context.Context, on string) (err error) {
 		}
 		defer c.Line.Refuse(func(other int) bool { return other != server })()
 	}
-	if c.handle, err = g.Recipe.Connect(ctx, c.config()); err != nil {
+	config := ConfigFor(g.Scenario, g.Recipe, g.Cluster, c.Line, c.resource.path, c.Name, int(c.Process)/len(g.resources))
+	if c.handle, err = g.Recipe.Connect(ctx, config); err != nil {
 		return err
 	}
 	c.opened.Store(true)
 	return nil
-}
-
-func (c *Client) config() recipes.Config {
-	g := c.group
-	config := recipes.Config{
-		Servers: slices.Clone(c.Line.Addrs), Topology: g.Scenario.Topology, Resource: c.resource.path, Lease: g.Scenario.Lease,
-		Primary: g.Cluster.Layout.Primary, Replicas: g.Cluster.Layout.Replicas, Permits: g.Permits(),
-	}
-	switch g.Recipe.Kind {
-	case recipes.Multi:
-		config.Resources = multiPaths(c.resource.path, int(c.Process)/len(g.resources))
-	case recipes.Registry:
-		config.Instance = c.Name
-	}
-	return config
 }
 
 func (c *Client) present() bool { return c.opened.Load() && !closed(c.gone) }

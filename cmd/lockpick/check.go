@@ -32,7 +32,7 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			run := result.NewRun(header, report, args[0], out.known)
+			run := result.NewRun(header, report, args[0], out.Known)
 			out.Run(run)
 			return out.finish(result.New([]result.Run{run}, run.Seed, time.Since(out.began)))
 		},

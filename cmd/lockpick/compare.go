@@ -32,7 +32,7 @@ func compareCommand(names *catalog.Catalog) *cobra.Command {
 		Example: `  lockpick compare zk-fair zk-herd go-zookeeper redis redis-wait redsync
   lockpick compare zk-fair redis --scenario zk-vs-redis --clients 50 --rtt 2ms --markdown`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := f.resolve(cmd, names); err != nil {
+			if err := f.resolve(cmd); err != nil {
 				return err
 			}
 			plan, err := f.plan(cmd.Context(), names, args)
@@ -43,7 +43,7 @@ func compareCommand(names *catalog.Catalog) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			table, runs, err := plan.Run(cmd.Context(), out.runnerOptions(&f.trialFlags))
+			table, runs, err := plan.Run(cmd.Context(), out.runnerOptions(&f.trialFlags), out.Output)
 			if err != nil {
 				return err
 			}

@@ -43,7 +43,7 @@ func (f *trialFlags) add(cmd *cobra.Command) {
 }
 
 // resolve readies the command: it checks the flags, and puts names in their proper spelling.
-func (f *trialFlags) resolve(cmd *cobra.Command, names *catalog.Catalog) (err error) {
+func (f *trialFlags) resolve(cmd *cobra.Command) (err error) {
 	interruptible(cmd)
 	if f.seeded = cmd.Flags().Changed("seed"); !f.seeded {
 		f.seed = rand.Int64N(1_000_000)
@@ -57,23 +57,15 @@ func (f *trialFlags) resolve(cmd *cobra.Command, names *catalog.Catalog) (err er
 	if _, err := spelling.Find("backend", f.backend, []string{"auto", "process"}); err != nil {
 		return err
 	}
-	if f.settings.Topology != "" {
-		if f.settings.Topology, err = spelling.Find("topology", f.settings.Topology, names.Vocabulary().Topologies); err != nil {
-			return err
-		}
-	}
 	f.settings.Set = map[string]string{}
 	for _, pair := range f.set {
 		key, value, found := strings.Cut(pair, "=")
 		if !found {
 			return fmt.Errorf("--set takes KEY=VALUE, not %q", pair)
 		}
-		if key, err = catalog.Setting(key, value); err != nil {
-			return fmt.Errorf("--set: %w", err)
-		}
 		f.settings.Set[key] = value
 	}
-	if err := f.settings.Validate(); err != nil {
+	if f.settings, err = catalog.Settings(f.settings); err != nil {
 		return fmt.Errorf("--%w", err)
 	}
 	return nil

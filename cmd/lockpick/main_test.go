@@ -17,6 +17,10 @@ import (
 const asProgram = "LOCKPICK_TEST_AS_PROGRAM"
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 2 && os.Args[1] == asDriver {
+		serveWithFlaw(os.Args[2], append(os.Args, "redis")[3])
+		return
+	}
 	if os.Getenv(asProgram) != "" {
 		main()
 		return

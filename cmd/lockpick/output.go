@@ -27,11 +27,10 @@ func (f *outputFlags) add(cmd *cobra.Command, defaultFolder string) {
 // output is where a command's result goes: results on stdout, progress on stderr.
 type output struct {
 	*report.Terminal
-	progress *log.Logger
-	folder   *result.Folder // nil if nothing is saved
-	known    result.Known
-	json     io.Writer // nil unless JSON is wanted
-	began    time.Time
+	progress      *log.Logger
+	runner.Output           // with no Folder if nothing is saved
+	json          io.Writer // nil unless JSON is wanted
+	began         time.Time
 }
 
 // open makes the output folder if the user named one, or if the command always saves.
@@ -40,25 +39,25 @@ func (f *outputFlags) open(cmd *cobra.Command, alwaysSaves bool) (o *output, err
 	if f.json {
 		o.Terminal, o.json = report.NewTerminal(io.Discard), cmd.OutOrStdout()
 	}
-	if o.known, err = result.LoadKnown(f.known); err == nil && (alwaysSaves || f.out != "") {
-		o.folder, err = result.NewFolder(f.out)
+	if o.Known, err = result.LoadKnown(f.known); err == nil && (alwaysSaves || f.out != "") {
+		o.Folder, err = result.NewFolder(f.out)
 	}
 	return o, err
 }
 
 func (o *output) runnerOptions(f *trialFlags) runner.Options {
-	return runner.Options{Folder: o.folder, Parallel: f.parallel, Known: o.known, Progress: o.progress}
+	return runner.Options{Parallel: f.parallel, Progress: o.progress}
 }
 
 // finish saves and prints the result, and returns its exit code.
 func (o *output) finish(r result.Result) error {
-	r.Fixed = o.known.Fixed(r.Runs)
+	r.Fixed = o.Known.Fixed(r.Runs)
 	var dir string
-	if o.folder != nil {
-		if err := o.folder.Save(r); err != nil {
+	if o.Folder != nil {
+		if err := o.Folder.Save(r); err != nil {
 			return err
 		}
-		dir = o.folder.Dir
+		dir = o.Folder.Dir
 	}
 	if o.Summary(r, dir); o.json != nil {
 		if err := r.WriteJSON(o.json); err != nil {

@@ -33,7 +33,7 @@ func runCommand(names *catalog.Catalog) *cobra.Command {
   lockpick run random --seed 7 --repeat 5`,
 		ValidArgs: scenarios.Builtin(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := f.resolve(cmd, names); err != nil {
+			if err := f.resolve(cmd); err != nil {
 				return err
 			}
 			jobs, err := f.jobs(cmd.Context(), names, args)
@@ -44,7 +44,7 @@ func runCommand(names *catalog.Catalog) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			runs, err := runner.New(out.runnerOptions(&f.trialFlags)).RunAll(cmd.Context(), jobs, func(_ int, run result.Run) { out.Run(run) })
+			runs, err := runner.New(out.runnerOptions(&f.trialFlags)).RunAll(cmd.Context(), jobs, out.Output, func(_ int, run result.Run) { out.Run(run) })
 			if err != nil {
 				return err
 			}
@@ -66,6 +66,11 @@ func (f *runFlags) jobs(ctx context.Context, names *catalog.Catalog, args []stri
 	}
 	if f.repeat < 1 || f.repeat > maxRepeat {
 		return nil, fmt.Errorf("--repeat must be from 1 to %d", maxRepeat)
+	}
+	if f.driver != "" { // A scenario may name the driver's recipe.
+		if _, err := names.Start(ctx, f.driver); err != nil {
+			return nil, err
+		}
 	}
 	for _, arg := range args {
 		s, err := names.Scenario(arg)

@@ -77,3 +77,9 @@ func TestServerThatDiesByItselfGivesNoVerdict(t *testing.T) {
 	}
 	s.contains(output.String(), "stopped by itself")
 }
+
+func TestDriversWholeProcessGroupEndsWithTheRun(t *testing.T) {
+	s := newSession(t)
+	s.run(0, "run", s.calm(), "--driver", `(cd "$TMPDIR" && exec sleep 600) & `+s.driver("none"))
+	s.eventually("the driver's child to go", func() bool { return len(s.servers()) == 0 })
+}

@@ -45,9 +45,11 @@ func TestListAndDoctor(t *testing.T) {
 	s.contains(stdout, "ok", "zookeeper")
 
 	s.env = []string{"ZOOKEEPER_HOME=" + s.dir}
-	stdout, _ = s.run(3, "doctor")
+	stdout, _ = s.run(0, "doctor")
 	s.contains(stdout, "missing", "ZOOKEEPER_HOME")
-	s.env = []string{"JAVA_HOME=" + s.dir}
+	s.env = []string{"JAVA_HOME=" + s.dir, "PATH=/nowhere"}
+	stdout, _ = s.run(3, "doctor")
+	s.contains(stdout, "install redis")
 	_, stderr := s.run(3, "run", "ghost-node")
 	s.contains(stderr, "Java", "install")
 }

@@ -34,6 +34,7 @@ func StoreOf(r recipes.Recipe) (store.Store, error) {
 }
 
 // Catalog is the recipes that can be named, and the drivers that have been started for them.
+// With none, it admits any recipe's name in a scenario.
 type Catalog struct {
 	Recipes []recipes.Recipe // those in our drivers have no Open yet
 	started map[string]*drivers.Driver
@@ -120,9 +121,12 @@ func (c *Catalog) Scenario(nameOrPath string) (scenarios.Scenario, error) {
 
 // Vocabulary is all that a scenario may name.
 func (c *Catalog) Vocabulary() scenarios.Vocabulary {
-	v := scenarios.Vocabulary{Faults: map[string]scenarios.Shape{}, Messages: map[string][]string{}, Setting: Setting}
+	v := scenarios.Vocabulary{Faults: map[string]scenarios.Shape{}, Messages: map[string][]string{}, Setting: setting}
 	for _, r := range c.Recipes {
 		v.Recipes = append(v.Recipes, r.Name)
+	}
+	for _, d := range c.started {
+		v.Recipes = append(v.Recipes, d.Recipe.Name)
 	}
 	for _, g := range checker.Guarantees() {
 		v.Guarantees = append(v.Guarantees, g.Name)
@@ -140,8 +144,26 @@ func (c *Catalog) Vocabulary() scenarios.Vocabulary {
 	return v
 }
 
-// Setting returns the proper spelling of some store's setting, or why it cannot have the value.
-func Setting(key, value string) (string, error) {
+// Settings checks settings that come from outside a scenario, and puts their names in their proper spelling.
+func Settings(s scenarios.Settings) (_ scenarios.Settings, err error) {
+	if s.Topology != "" {
+		if s.Topology, err = spelling.Find("topology", s.Topology, new(Catalog).Vocabulary().Topologies); err != nil {
+			return s, fmt.Errorf("topology: %w", err)
+		}
+	}
+	given := s.Set
+	s.Set = map[string]string{}
+	for key, value := range given {
+		if key, err = setting(key, value); err != nil {
+			return s, fmt.Errorf("set: %w", err)
+		}
+		s.Set[key] = value
+	}
+	return s, s.Validate()
+}
+
+// setting returns the proper spelling of some store's setting, or why it cannot have the value.
+func setting(key, value string) (string, error) {
 	var names []string
 	for _, s := range Stores {
 		if proper, ok := spelling.Lookup(key, s.Settings.Names()); ok {

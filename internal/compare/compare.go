@@ -106,7 +106,7 @@ func cellOf(run result.Run) result.Cell {
 }
 
 // Run seeks the verdicts side by side, and then measures the costs one at a time.
-func (p *Plan) Run(ctx context.Context, options runner.Options) (*result.Comparison, []result.Run, error) {
+func (p *Plan) Run(ctx context.Context, options runner.Options, out runner.Output) (*result.Comparison, []result.Run, error) {
 	var mu sync.Mutex
 	var runs []result.Run
 	var alone []task
@@ -115,7 +115,7 @@ func (p *Plan) Run(ctx context.Context, options runner.Options) (*result.Compari
 		for i, t := range tasks {
 			jobs[i] = t.Job
 		}
-		_, err := runner.New(options).RunAll(ctx, jobs, func(i int, run result.Run) {
+		_, err := runner.New(options).RunAll(ctx, jobs, out, func(i int, run result.Run) {
 			mu.Lock()
 			defer mu.Unlock()
 			if crowded && run.Verdict == checker.Inconclusive {

@@ -16,7 +16,11 @@ import (
 const (
 	File        = "result.json"
 	HistoryFile = "history.jsonl"
+	ReplayFile  = "scenario.yaml"
 )
+
+// DefaultFolder is where output goes unless the user says otherwise.
+const DefaultFolder = "lockpick-out"
 
 // Folder is a command's output folder. Nothing in it is ever overwritten.
 type Folder struct{ Dir string }
@@ -25,7 +29,7 @@ type Folder struct{ Dir string }
 // already there is renamed, so that no script can take it for this command's; its paths stay good.
 func NewFolder(dir string) (f *Folder, err error) {
 	if dir == "" {
-		if f, err = NewFolder("lockpick-out"); err == nil {
+		if f, err = NewFolder(DefaultFolder); err == nil {
 			f.Dir, err = f.Subfolder(time.Now().Format("20060102-150405"))
 		}
 		return f, err
@@ -63,6 +67,25 @@ func (f *Folder) Save(r Result) error { return save(f.Dir, r) }
 // SaveRun writes one run's result beside its history, where it survives whatever ends the command.
 func (f *Folder) SaveRun(dir string, run Run) error {
 	return save(dir, New([]Run{run}, run.Seed, time.Duration(run.Seconds*float64(time.Second))))
+}
+
+// Adopt copies a run's folder into this one, and has the run name the copies.
+func (f *Folder) Adopt(run *Run, command func(replay string) string) error {
+	from := filepath.Dir(run.History)
+	dir, err := f.Subfolder(run.Scenario + "-" + run.Recipe)
+	if err == nil {
+		err = os.CopyFS(dir, os.DirFS(from))
+	}
+	if err != nil {
+		return err
+	}
+	run.History = filepath.Join(dir, HistoryFile)
+	for i := range run.Violations {
+		v := &run.Violations[i]
+		v.Replay = filepath.Join(dir, ReplayFile)
+		v.Command = command(v.Replay)
+	}
+	return f.SaveRun(dir, *run)
 }
 
 func save(dir string, r Result) error {

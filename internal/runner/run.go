@@ -24,25 +24,21 @@ const (
 
 // Run runs one job until its verdict can be believed, and saves the last attempt. A run that the
 // context cuts short is returned and saved too, with the context's error.
-func (r *Runner) Run(ctx context.Context, job Job) (result.Run, error) {
-	cluster, err := r.cluster(ctx, job)
+func (r *Runner) Run(ctx context.Context, job Job, out Output) (result.Run, error) {
+	dir, err := out.Folder.Subfolder(job.Scenario.Name + "-" + job.Recipe.Name)
 	if err != nil {
 		return result.Run{}, err
 	}
-	dir, err := r.Folder.Subfolder(job.Scenario.Name + "-" + job.Recipe.Name)
-	if err != nil {
-		return result.Run{}, err
-	}
-	replay := filepath.Join(dir, "scenario.yaml")
+	replay := filepath.Join(dir, result.ReplayFile)
 	if err := os.WriteFile(replay, scenarios.Marshal(job.Replay()), 0o644); err != nil {
 		return result.Run{}, err
 	}
-	t := &trial{Job: job, cluster: cluster, dir: dir}
+	t := &trial{Job: job, dir: dir, known: out.Known}
 	err = r.settle(ctx, t)
 	if t.header == nil || err != nil && ctx.Err() == nil {
 		return result.Run{}, fmt.Errorf("%s with %s: %w", job.Scenario.Name, job.Recipe.Name, err)
 	}
-	run := result.NewRun(t.header, t.report, filepath.Join(dir, result.HistoryFile), r.Known)
+	run := result.NewRun(t.header, t.report, filepath.Join(dir, result.HistoryFile), out.Known)
 	run.Expected, run.Trials, run.Seconds, run.Notes = job.Expect, t.attempts, result.Seconds(t.took), t.notes
 	run.Measures = t.measures
 	job.describe(&run.Settings)
@@ -50,11 +46,15 @@ func (r *Runner) Run(ctx context.Context, job Job) (result.Run, error) {
 		v := &run.Violations[i]
 		v.Replay, v.Command, v.FoundAfter = replay, job.ReplayCommand(replay), result.Seconds(time.Since(r.began))
 	}
-	return run, errors.Join(err, r.Folder.SaveRun(dir, run))
+	return run, errors.Join(err, out.Folder.SaveRun(dir, run))
 }
 
 // settle makes attempts at a trial until another would add nothing.
 func (r *Runner) settle(ctx context.Context, t *trial) error {
+	var err error
+	if t.cluster, err = r.cluster(ctx, t.Job); err != nil {
+		return err
+	}
 	weight, owed := int64(1), 0
 	if t.solitary() {
 		weight = r.parallel
@@ -81,7 +81,7 @@ func (r *Runner) settle(ctx context.Context, t *trial) error {
 				continue
 			}
 		}
-		if err != nil || t.proved(r.Known) {
+		if err != nil || t.proved() {
 			return err
 		}
 		var why string
@@ -112,8 +112,8 @@ func (r *Runner) settle(ctx context.Context, t *trial) error {
 }
 
 // proved reports whether there is a new violation to show, and none that is expected waits to be confirmed.
-func (t *trial) proved(known result.Known) bool {
+func (t *trial) proved() bool {
 	expected := func(v checker.Violation) bool { return v.Guarantee == t.Expect }
 	return slices.ContainsFunc(t.report.Violations, expected) ||
-		slices.ContainsFunc(t.report.Violations, known.Lacks) && !slices.ContainsFunc(t.report.Suspects, expected)
+		slices.ContainsFunc(t.report.Violations, t.known.Lacks) && !slices.ContainsFunc(t.report.Suspects, expected)
 }

@@ -23,10 +23,14 @@ const DefaultParallel = 32
 
 // Options are how a runner works, whatever the jobs.
 type Options struct {
-	Folder   *result.Folder // where runs are saved
 	Parallel int
-	Known    result.Known
 	Progress *log.Logger
+}
+
+// Output is where runs are saved, and which of their findings are accepted.
+type Output struct {
+	Folder *result.Folder
+	Known  result.Known
 }
 
 // Runner runs jobs, from any number of goroutines.
@@ -49,7 +53,7 @@ func New(options Options) *Runner {
 
 // RunAll runs the jobs, a cluster at a time, and calls done as each ends. If the context ends, it
 // returns the runs so far and no error.
-func (r *Runner) RunAll(ctx context.Context, jobs []Job, done func(job int, run result.Run)) ([]result.Run, error) {
+func (r *Runner) RunAll(ctx context.Context, jobs []Job, out Output, done func(job int, run result.Run)) ([]result.Run, error) {
 	var mu sync.Mutex
 	runs := make([]result.Run, len(jobs))
 	var err error
@@ -64,7 +68,7 @@ func (r *Runner) RunAll(ctx context.Context, jobs []Job, done func(job int, run 
 			running.Add(1)
 			work.Go(func() error {
 				defer running.Done()
-				run, err := r.Run(working, jobs[i])
+				run, err := r.Run(working, jobs[i], out)
 				mu.Lock()
 				defer mu.Unlock()
 				if runs[i] = run; err == nil {
@@ -110,9 +114,11 @@ func (r *Runner) cluster(ctx context.Context, job Job) (*store.Cluster, error) {
 	if c := r.clusters[job.cluster()]; c != nil {
 		return c, nil
 	}
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
+	// Servers that start take all the CPU there is, which would starve the trials on others.
+	if err := r.room.Acquire(ctx, r.parallel); err != nil {
+		return nil, err
 	}
+	defer r.room.Release(r.parallel)
 	began := time.Now()
 	c, err := job.Store.Open(ctx, job.spec())
 	if err != nil {

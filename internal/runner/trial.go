@@ -24,6 +24,7 @@ type trial struct {
 	Job
 	cluster *store.Cluster
 	dir     string
+	known   result.Known
 
 	alone     bool // no other trial runs beside this attempt
 	attempts  int

@@ -71,14 +71,16 @@ var names = catalog.New(adapters.Recipes()...)
 
 func BenchmarkHandoffsThroughHarness(b *testing.B) {
 	addrs, recipe := bareEnsemble(b), must(names.Recipe(b.Context(), "zk-fair"))
-	harness := runner.New(runner.Options{Folder: must(result.NewFolder(b.TempDir())), Progress: log.New(io.Discard, "", 0)})
+	harness := runner.New(runner.Options{Progress: log.New(io.Discard, "", 0)})
 	defer harness.Close() //nolint:errcheck // Not what is measured.
 	for _, clients := range []int{5, 50, 200} {
 		b.Run(fmt.Sprint(clients, "-clients"), func(b *testing.B) {
 			load := scenarios.Scenario{Name: "load", Workload: &scenarios.Workload{Clients: clients, Resources: 1, Duration: round, Plain: true}}
 			job := must(runner.NewJob(load, recipe, scenarios.Settings{Lease: lease}))
 			bench.SideBySide(b, 9, "harness/s", "direct/s",
-				func() float64 { return must(harness.Run(b.Context(), job)).Measures.HandoffsPerSecond },
+				func() float64 {
+					return must(harness.Run(b.Context(), job, runner.Output{Folder: &result.Folder{Dir: b.TempDir()}})).Measures.HandoffsPerSecond
+				},
 				func() float64 { return direct(b, addrs, recipe, clients) })
 		})
 	}
