@@ -45,13 +45,11 @@ class Hold:
         self.over = threading.Event()
         self.asked = asked
         self._term = ttl * 0.9  # The rest is for clocks that drift, and for the holder to stop in.
-        self._guard = threading.Lock()
 
     def lasts(self) -> bool:
-        with self._guard:
-            if time.monotonic() >= self.asked + self._term:
-                self.over.set()
-            return not self.over.is_set()
+        if time.monotonic() >= self.asked + self._term:
+            self.over.set()
+        return not self.over.is_set()
 
     def renewed(self, asked: float) -> None:
         if self.lasts():  # A renewal that comes too late revives nothing.
