@@ -146,7 +146,7 @@ func (x *test) keep(run *result.Run) error {
 		err = os.MkdirAll(out, 0o755)
 	}
 	if err == nil {
-		err = (&result.Folder{Dir: out}).Adopt(run, x.recipe.Replay)
+		err = (&result.Folder{Dir: out}).Adopt(run)
 	}
 	if err != nil {
 		return fmt.Errorf("keep the run: %w", err)

@@ -18,6 +18,7 @@ type call struct {
 	invoked instant // its latest invocation
 	ended   instant
 	outcome history.Type // empty while it is pending
+	failure string       // its latest error
 	timeout *time.Duration
 	probe   bool
 	hold    *hold // what the client already held in this mode
@@ -93,7 +94,12 @@ func (t *trial) complete(m *moment, call *call) {
 	m.meaning, m.call, m.hold = returned, call, h
 	call.ended, call.outcome = t.now, m.Type
 	c.write(t.now, outcomeEntry(m))
-	call.diary = c.diary
+	call.diary, call.failure = c.diary, m.Error
+	if m.Type != history.Info {
+		c.failing = nil
+	} else if c.failing == nil {
+		c.failing = call
+	}
 
 	switch {
 	case callKinds[call.f] != "":

@@ -13,6 +13,7 @@ type client struct {
 	name    string
 	lock    *lock // the one it last used
 	call    *call // its latest acquire or release
+	failing *call // the first of its latest calls, if they all ended in errors
 	holds   []*hold
 	crashed bool
 

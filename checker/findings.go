@@ -12,6 +12,8 @@ type breach struct {
 	lock   *lock
 	client *client // who broke it
 	call   *call   // and in which call
+	// root, if set, is the call that explains it, whatever a fault found the client doing.
+	root *call
 	// parties are those whose own faults explain it better than a later one on someone else.
 	parties []*client
 	// suspect marks a breach that a slow machine or unplanned trouble could also explain.
@@ -96,6 +98,9 @@ func (j judge) report(b breach) {
 	all.broken[site{j.guarantee, b.lock}] = true
 
 	f := &finding{at: b.at, cause: blame(&b), suspect: b.suspect}
+	if b.root != nil {
+		f.cause = &cause{fault: f.cause.fault, call: b.root, diary: f.cause.diary}
+	}
 	f.Guarantee, f.Time, f.Count = j.guarantee, b.at.time, 1
 	if b.unless != "" {
 		f.unless = site{b.unless, b.lock}

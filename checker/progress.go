@@ -135,7 +135,14 @@ func (t *traffic) blocks(j judge, c *call) bool {
 func reportWait(j judge, c *call, due time.Duration) {
 	j.report(breach{
 		at: instant{j.now.pos - 1, due}, lock: c.lock, client: c.client, call: c, suspect: true, unless: orphan,
+		root: c.client.failing,
 		tell: func() telling {
+			if c.client.failing != nil && c.failure != "" {
+				return telling{
+					message: fmt.Sprintf("%s's handle stayed unusable for %v (%s)", c.client.name, rounded(j.terms.Bound), brief(c.failure)),
+					last:    fmt.Sprintf("still fails, after %v with nothing in its way", rounded(j.terms.Bound)),
+				}
+			}
 			what := "a lock that nobody held"
 			switch {
 			case j.election():

@@ -49,6 +49,14 @@ type Counts struct {
 	FencedWrites    int `json:"fenced_writes"` // stale writes that the guarded resource refused
 }
 
+// Plus adds two counts.
+func (c Counts) Plus(o Counts) Counts {
+	return Counts{
+		c.Operations + o.Operations, c.Holds + o.Holds, c.HoldsAfterFault + o.HoldsAfterFault, c.Faults + o.Faults,
+		c.ExcusedOverlaps + o.ExcusedOverlaps, c.LostUpdates + o.LostUpdates, c.FencedWrites + o.FencedWrites,
+	}
+}
+
 // Violation is one broken guarantee.
 type Violation struct {
 	// ID is the same whenever the same cause recurs: the recipe, the guarantee, and the victim's

@@ -20,6 +20,7 @@ import (
 type Nemesis struct {
 	ctx   context.Context // the trial's: faults outlive the steps that set them
 	group *workloads.Group
+	seat  *Seat // nil unless its fault on servers is shared
 
 	mu          sync.Mutex
 	strikes     []*strike
@@ -42,11 +43,12 @@ type strike struct {
 	mu           sync.Mutex // held while it starts and while it heals
 	fired, ended bool
 	heal         heal
+	miss         error // why it did not fire when its time came
 }
 
 // New returns the nemesis of a group.
-func New(ctx context.Context, group *workloads.Group) *Nemesis {
-	return &Nemesis{ctx: ctx, group: group, lastHit: map[int]int{}}
+func New(ctx context.Context, group *workloads.Group, seat *Seat) *Nemesis {
+	return &Nemesis{ctx: ctx, group: group, seat: seat, lastHit: map[int]int{}}
 }
 
 // Do carries out a step that is a fault or a heal.
@@ -97,6 +99,9 @@ func (n *Nemesis) set(step scenarios.Step, pick int, random bool) {
 	s.target = target{Step: step, cluster: n.group.Cluster, fire: func(format string, args ...any) {
 		n.fired(s, fmt.Sprintf(format, args...))
 	}}
+	if n.seat != nil && step.Server != "" {
+		n.seat.setOff(n.ctx)
+	}
 	if step.Client != "" {
 		s.client = n.findClient(n.ctx, step.Client, pick)
 	}
@@ -131,18 +136,28 @@ func (n *Nemesis) strike(s *strike, m *network.Message) (lasts bool) {
 	if s.ended {
 		return false
 	}
-	var err error
-	s.message = m
-	if role := cmp.Or(s.Server, s.From); role != "" {
-		if s.servers, err = n.findServers(n.ctx, role, s.pick); len(s.servers) == 0 {
-			n.fail(err)
-			return false
-		}
+	if s.message = m; n.seat != nil && s.Server != "" {
+		s.heal, s.miss = n.seat.park(n, s)
+	} else {
+		s.heal, s.miss = n.hit(s.fault, &s.target, s.pick)
 	}
-	if s.heal, err = s.fault.start(n.ctx, &s.target); !errors.Is(err, store.ErrNoTarget) {
-		n.fail(err)
+	if !errors.Is(s.miss, store.ErrNoTarget) && !errors.Is(s.miss, errTooLate) {
+		n.fail(s.miss)
+	}
+	if s.heal != nil {
+		n.group.Lasts(s.number)
 	}
 	return s.heal != nil
+}
+
+// hit finds the target's servers, if it has any, and starts the fault.
+func (n *Nemesis) hit(f Fault, t *target, pick int) (_ heal, err error) {
+	if role := cmp.Or(t.Server, t.From); role != "" {
+		if t.servers, err = n.findServers(n.ctx, role, pick); len(t.servers) == 0 {
+			return nil, cmp.Or(err, store.ErrNoTarget)
+		}
+	}
+	return f.start(n.ctx, t)
 }
 
 func (n *Nemesis) fired(s *strike, text string) {
@@ -176,7 +191,11 @@ func (n *Nemesis) end(s *strike, abandon bool) {
 	defer close(s.over)
 	s.disarm()
 	if !s.fired {
-		n.record(s, history.Event{Type: history.Fail, F: s.Do, Text: s.String()})
+		e := history.Event{Type: history.Fail, F: s.Do, Text: s.String()}
+		if errors.Is(s.miss, store.ErrNoTarget) {
+			e.Error = s.miss.Error()
+		}
+		n.record(s, e)
 		return
 	}
 	e := history.Event{Type: history.Info, F: history.Heal}
@@ -184,7 +203,7 @@ func (n *Nemesis) end(s *strike, abandon bool) {
 		n.fail(s.heal())
 		e.Text = fmt.Sprintf("the %s of %s is over", s.Do, s.who())
 	}
-	if s.Server != "" {
+	if s.Server != "" && n.seat == nil { // A cohort's heal waits for the servers itself.
 		n.recovered()
 	}
 	n.record(s, e)

@@ -82,3 +82,11 @@ func toDeclare(clients []Client, steps []Step) []Client {
 func hasClient(clients []Client, name string) bool {
 	return slices.ContainsFunc(clients, func(c Client) bool { return c.Name == name })
 }
+
+// WithSteps returns the scenario with other steps, and the clients that those name.
+func (s Scenario) WithSteps(steps []Step) Scenario {
+	mentioned := withMentioned(nil, steps)
+	placed := slices.DeleteFunc(slices.Clone(s.Clients), func(c Client) bool { return c.On == "" || !hasClient(mentioned, c.Name) })
+	s.Steps, s.Clients = steps, withMentioned(placed, steps)
+	return s
+}

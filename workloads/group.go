@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
@@ -35,6 +36,16 @@ type Config struct {
 	Cluster  *store.Cluster
 	Seed     int64
 	Record   func(history.Event)
+	// Trace, if set, is told of each step as it begins, and of each message as a fault would meet it.
+	Trace func(Sighting)
+}
+
+// Sighting is a message of a client. With no Kind it is the moment at which a client makes a step's
+// call, and with no client the start of a step. The script ends with a step past its last.
+type Sighting struct {
+	Step   int
+	Client string
+	network.Meaning
 }
 
 // Group is the clients of one trial.
@@ -207,6 +218,12 @@ func (g *Group) patrol(ctx context.Context) {
 				}
 			}
 		}
+	}
+}
+
+func (g *Group) trace(s Sighting) {
+	if g.Trace != nil {
+		g.Trace(s)
 	}
 }
 

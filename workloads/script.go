@@ -3,6 +3,7 @@ package workloads
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -18,12 +19,13 @@ const failover = 4 * time.Second
 func (g *Group) script(ctx context.Context, faults Faults) error {
 	strangers := strangerReleases(g.Scenario.Steps)
 	for i, step := range g.Scenario.Steps {
+		g.trace(Sighting{Step: i})
 		var err error
 		if c := g.Client(step.Client); !isCall(step) {
 			err = g.interlude(ctx, step, faults)
 		} else if c != nil {
 			var stuck bool
-			if stuck, err = c.step(ctx, step, strangers[i]); stuck {
+			if stuck, err = c.step(ctx, i, strangers[i]); stuck {
 				break // The history has its violation; the steps to come would only wait again.
 			}
 		}
@@ -31,6 +33,7 @@ func (g *Group) script(ctx context.Context, faults Faults) error {
 			return err
 		}
 	}
+	g.trace(Sighting{Step: len(g.Scenario.Steps)})
 	// A script that ends in a fault, with someone waiting, is there to see what comes of that.
 	ended := time.Now()
 	for _, c := range g.Clients() {
@@ -58,8 +61,8 @@ func (g *Group) interlude(ctx context.Context, step scenarios.Step, faults Fault
 	return faults.Do(step)
 }
 
-func (c *Client) step(ctx context.Context, step scenarios.Step, stranger bool) (stuck bool, err error) {
-	g := c.group
+func (c *Client) step(ctx context.Context, i int, stranger bool) (stuck bool, err error) {
+	g, step := c.group, c.group.Scenario.Steps[i]
 	if step.Do == scenarios.Release && c.electing() {
 		if err := g.awaitLeader(ctx); err != nil {
 			return false, err
@@ -68,7 +71,7 @@ func (c *Client) step(ctx context.Context, step scenarios.Step, stranger bool) (
 	}
 	if step.Do == scenarios.Resume {
 		c.resume()
-		return false, c.settle(ctx, step)
+		return false, c.settle(ctx, step, math.MaxInt)
 	}
 	busy := !closed(c.idle())
 	// An unfair lock may have gone to someone whose release comes later, so this one takes its turn.
@@ -79,31 +82,37 @@ func (c *Client) step(ctx context.Context, step scenarios.Step, stranger bool) (
 	}); err != nil || busy && g.stuck() {
 		return err == nil, err
 	}
-	c.wire.parked.Store(false)
-	switch {
-	case step.Do == scenarios.Await:
-		return false, nil
-	case stranger:
-		c.start(func() { c.callRelease(modeOf(step)) })
-	default:
-		c.prepareStall(step.Stall)
-		c.start(func() { calls[step.Do].make(c, step) })
+	if !deferred {
+		c.wire.parked.Store(false)
 	}
+	before := g.trouble.latestOn(c.Process)
+	if step.Do == scenarios.Await {
+		return false, nil
+	}
+	c.prepareStall(step.Stall)
+	c.start(func() {
+		if g.trace(Sighting{Step: i, Client: c.Name}); stranger {
+			c.callRelease(modeOf(step))
+		} else {
+			calls[step.Do].make(c, step)
+		}
+	})
 	if deferred {
 		return false, nil
 	}
-	return false, c.settle(ctx, step)
+	return false, c.settle(ctx, step, before)
 }
 
-// settle waits until a call has returned or has got as far as it can.
-func (c *Client) settle(ctx context.Context, step scenarios.Step) error {
+// settle waits until a call has returned or has got as far as it can. A fault that lasts, and has
+// fired on the client since the one numbered before, holds it up.
+func (c *Client) settle(ctx context.Context, step scenarios.Step, before int) error {
 	g, began := c.group, time.Now()
 	waits := (calls[step.Do].waits || step.Do == scenarios.Resume) && (step.Timeout == nil || step.Timeout.Of(g.Lease) > 0)
 	return c.until(ctx, func() bool {
 		// A call that a fault holds up, or that waits in a way that the wire does not show.
 		slow := time.Since(began) > g.Lease/2
 		quiet, _ := g.trouble.quiet()
-		return c.stalled() || waits && (c.wire.parked.Load() || slow) && c.contended() ||
+		return c.stalled() || g.trouble.latestOn(c.Process) > before || waits && (c.wire.parked.Load() || slow) && c.contended() ||
 			slow && g.trouble.touches(c.Process, 0) ||
 			quiet > g.Bound
 	})

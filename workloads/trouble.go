@@ -13,7 +13,8 @@ import (
 // trouble is what a group knows of the faults, and of when anything last happened.
 type trouble struct {
 	mu      sync.Mutex
-	active  map[int]history.Event         // the event with which each fired
+	active  map[int]history.Event // the event with which each fired
+	lasting map[int]bool
 	healed  map[history.Process]time.Time // by victim; faults on servers are under Nemesis
 	excuses map[history.Process]excuse
 	stirred time.Time
@@ -53,6 +54,7 @@ func (t *trouble) note(e history.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.active == nil {
+		t.lasting = map[int]bool{}
 		t.active, t.healed, t.excuses = map[int]history.Event{}, map[history.Process]time.Time{}, map[history.Process]excuse{}
 	}
 	t.stirred = time.Now()
@@ -62,6 +64,7 @@ func (t *trouble) note(e history.Event) {
 	case e.F == history.Heal:
 		fault := t.active[e.Fault]
 		delete(t.active, e.Fault)
+		delete(t.lasting, e.Fault)
 		t.healed[victimOf(fault)] = t.stirred
 		if fault.F == history.Expire || fault.F == history.Pause {
 			t.excuses[victimOf(fault)] = excuse{fault.Session, t.stirred}
@@ -84,6 +87,25 @@ func (t *trouble) quiet() (quiet time.Duration, faulty bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return time.Since(t.stirred), len(t.active) > 0
+}
+
+// latestOn is the highest number of a fault that lasts, and is active on the client.
+func (t *trouble) latestOn(p history.Process) (latest int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for number, fault := range t.active {
+		if victimOf(fault) == p && t.lasting[number] {
+			latest = max(latest, number)
+		}
+	}
+	return latest
+}
+
+// Lasts tells the clients that a fault that has fired will stay until it is healed.
+func (g *Group) Lasts(fault int) {
+	g.trouble.mu.Lock()
+	defer g.trouble.mu.Unlock()
+	g.trouble.lasting[fault] = true
 }
 
 func (t *trouble) isActive(fault int) bool {

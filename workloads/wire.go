@@ -21,6 +21,14 @@ type wire struct {
 func tap(c *Client) *wire {
 	w := &wire{client: c}
 	c.Line.Observe(w.observe)
+	if g := c.group; g.Trace != nil {
+		c.Line.Intercept(func(m *network.Message) bool {
+			if m.Kind != "" && w.watching.Load() {
+				g.trace(Sighting{Client: c.Name, Meaning: m.Meaning})
+			}
+			return false
+		})
+	}
 	return w
 }
 

@@ -33,7 +33,7 @@ func (f *trialFlags) add(cmd *cobra.Command) {
 	f.outputFlags.add(cmd, "a new folder under lockpick-out")
 	flags := cmd.Flags()
 	flags.Int64Var(&f.seed, "seed", 0, "seed of generated load and faults (default: the scenario's, or a random one)")
-	flags.IntVar(&f.parallel, "parallel", 0, fmt.Sprintf("most trials at once (default %d)", runner.DefaultParallel))
+	flags.IntVar(&f.parallel, "parallel", 0, fmt.Sprintf("most trials at once (default: %d, or what a search finds the machine can bear)", runner.DefaultParallel))
 	flags.StringVar(&f.backend, "backend", "auto", "how servers run: auto or process")
 	flags.DurationVar(&f.settings.Lease, "lease", 0, "the session timeout, or the key's time to live (default: the scenario's, or the recipe's)")
 	flags.DurationVar(&f.settings.Bound, "bound", 0, "how long recovery may take after the last heal (default: two leases and 2s)")

@@ -58,7 +58,7 @@ Exit codes: 0 every run ended as expected, 1 a violation (or an expected one tha
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	cmd.AddCommand(runCommand(names), compareCommand(names), checkCommand(), listCommand(names), doctorCommand(names))
+	cmd.AddCommand(exploreCommand(names), runCommand(names), compareCommand(names), checkCommand(), reportCommand(), listCommand(names), doctorCommand(names))
 	return cmd
 }
 

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,8 @@ type Host struct {
 	Dir string
 
 	reaper, janitor *guard
+	life            context.Context
+	fail            context.CancelCauseFunc
 
 	mu        sync.Mutex
 	processes []*Process
@@ -48,6 +51,7 @@ func New() (*Host, error) {
 		return nil, err
 	}
 	h := &Host{Dir: dir}
+	h.life, h.fail = context.WithCancelCause(context.Background())
 	// Every process joins the reaper's group. The janitor waits for them to die before it sweeps.
 	if h.reaper, err = startGuard("kill -KILL 0"); err == nil {
 		h.janitor, err = startGuard(`sleep 1 >/dev/null 2>&1; rm -rf -- "$1"`, dir)
@@ -82,15 +86,11 @@ func (h *Host) Close() error {
 	return os.RemoveAll(h.Dir)
 }
 
-// Err reports a process that has exited without being told to.
-func (h *Host) Err() error {
-	for _, p := range h.Processes() {
-		if err := p.Err(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+// Life ends when a process exits without being told to. Its cause has the end of that one's log.
+func (h *Host) Life() context.Context { return h.life }
+
+// Err is the cause with which Life has ended, if it has.
+func (h *Host) Err() error { return context.Cause(h.life) }
 
 // Processes lists every process, whether it is up or not.
 func (h *Host) Processes() []*Process {

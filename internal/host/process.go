@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -29,6 +30,7 @@ type Process struct {
 type run struct {
 	cmd    *exec.Cmd
 	exited chan struct{}
+	killed atomic.Bool
 }
 
 // Process makes a folder for a server, which its first Start runs.
@@ -64,7 +66,10 @@ func (p *Process) Start(command ...string) error {
 		return fmt.Errorf("start %s: %w", p.Name, err)
 	}
 	go func() {
-		_ = r.cmd.Wait() // Err reads the outcome from ProcessState.
+		_ = r.cmd.Wait() // ProcessState has the outcome.
+		if !r.killed.Load() {
+			p.host.fail(fmt.Errorf("%s stopped by itself (%s). Its log ends:\n%s", p.Name, r.cmd.ProcessState, Tail(p.Log)))
+		}
 		close(r.exited)
 	}()
 	p.run = r
@@ -76,6 +81,7 @@ func (p *Process) Kill() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.run != nil {
+		p.run.killed.Store(true)
 		_ = p.run.cmd.Process.Kill() // It fails only if the process has gone already.
 		<-p.run.exited
 		p.run, p.frozen = nil, false
@@ -91,7 +97,7 @@ func (p *Process) Freeze(frozen bool) {
 		signal = syscall.SIGSTOP
 	}
 	if p.run != nil {
-		_ = p.run.cmd.Process.Signal(signal) // Err reports a process that has gone.
+		_ = p.run.cmd.Process.Signal(signal) // The host reports a process that has gone.
 		p.frozen = frozen
 	}
 }
@@ -111,21 +117,6 @@ func (p *Process) Pid() int {
 		return 0
 	}
 	return p.run.cmd.Process.Pid
-}
-
-// Err reports, with the end of its log, that the process has exited without being told to.
-func (p *Process) Err() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.run == nil {
-		return nil
-	}
-	select {
-	case <-p.run.exited:
-		return fmt.Errorf("%s stopped by itself (%s). Its log ends:\n%s", p.Name, p.run.cmd.ProcessState, Tail(p.Log))
-	default:
-		return nil
-	}
 }
 
 func (p *Process) retire() {

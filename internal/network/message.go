@@ -42,6 +42,7 @@ type Meaning struct {
 	Detail  string // of a reply: what came back, for people
 
 	Routine   bool // it only keeps a session or a hold alive
+	Ping      bool // it is routine, and is not worth a fault
 	Handshake bool // it opens or resumes a session
 	Resumes   bool // the handshake asks for an earlier session
 	Tentative bool // named alone in a scenario, it counts only if it succeeds

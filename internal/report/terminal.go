@@ -71,6 +71,11 @@ func (t *Terminal) Run(run result.Run) {
 		facts = append(facts, fmt.Sprint("seed ", run.Seed))
 	}
 	t.printf("      %s\n", t.paint(faint, plain(strings.Join(facts, ", "))))
+	if run.Search != nil {
+		for _, line := range coverage(run.Search) {
+			t.printf("      %s\n", plain(line))
+		}
+	}
 	if m := run.Measures; m != nil {
 		t.printf("      %s\n", t.paint(faint, fmt.Sprintf("%.0f handoffs a second; each takes %.1f messages and wakes %.1f waiters",
 			m.HandoffsPerSecond, m.MessagesPerHandoff, m.WakeupsPerHandoff)))
@@ -86,12 +91,17 @@ func (t *Terminal) Run(run result.Run) {
 		t.printf("      %s\n", plain(remark))
 	}
 	for _, v := range run.Violations {
-		if key := run.Scenario + " " + v.ID; v.Known || t.told[key] {
-			t.printf("      %s%s\n", plain(v.ID), map[bool]string{true: " (known)"}[v.Known])
-		} else {
-			t.told[key] = true
-			t.Violation(v)
-		}
+		t.Finding(run.Scenario, v)
+	}
+}
+
+// Finding tells a violation's story, or only its id if it is known or has been told.
+func (t *Terminal) Finding(scenario string, v result.Violation) {
+	if key := scenario + " " + v.ID; v.Known || t.told[key] {
+		t.printf("      %s%s\n", plain(v.ID), map[bool]string{true: " (known)"}[v.Known])
+	} else {
+		t.told[key] = true
+		t.story(v)
 	}
 }
 
@@ -108,6 +118,9 @@ func expectation(run result.Run) string {
 
 func counts(run result.Run) []string {
 	parts := []string{Count(run.Operations, "operation"), Count(run.Faults, "fault")}
+	if run.Search != nil {
+		return parts
+	}
 	if run.Faults > 0 && run.HoldsAfterFault > 0 {
 		parts = append(parts, fmt.Sprint(run.HoldsAfterFault, " succeeded after the last"))
 	}
@@ -143,8 +156,7 @@ func settings(s result.Settings) (parts []string) {
 	return parts
 }
 
-// Violation tells one story.
-func (t *Terminal) Violation(v result.Violation) {
+func (t *Terminal) story(v result.Violation) {
 	t.printf("\n  %s  %s\n\n", t.paint(red, v.Guarantee), plain(v.Message))
 	width := 0
 	for _, line := range v.Story {
@@ -157,7 +169,10 @@ func (t *Terminal) Violation(v result.Violation) {
 		}
 		t.printf("  %7dms  %-*s  %s\n", line.Time.Milliseconds(), width, plain(line.Who), text)
 	}
-	t.printf("\n  id:      %s\n", plain(v.ID))
+	if t.printf("\n"); v.Replays > 0 {
+		t.printf("  recurred in %d of %s\n", v.Recurred, Count(v.Replays, "replay"))
+	}
+	t.printf("  id:      %s\n", plain(v.ID))
 	if v.Command != "" {
 		t.printf("  replay:  %s\n", plain(v.Command))
 	}

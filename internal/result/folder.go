@@ -1,6 +1,8 @@
 package result
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,7 +11,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
+
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/scenarios"
 )
 
 // The files of an output folder.
@@ -69,23 +75,44 @@ func (f *Folder) SaveRun(dir string, run Run) error {
 	return save(dir, New([]Run{run}, run.Seed, time.Duration(run.Seconds*float64(time.Second))))
 }
 
-// Adopt copies a run's folder into this one, and has the run name the copies.
-func (f *Folder) Adopt(run *Run, command func(replay string) string) error {
-	from := filepath.Dir(run.History)
-	dir, err := f.Subfolder(run.Scenario + "-" + run.Recipe)
-	if err == nil {
-		err = os.CopyFS(dir, os.DirFS(from))
+// Adopt copies the folders of a run, or of its findings, into this one, and has the run name the copies.
+func (f *Folder) Adopt(run *Run) error {
+	copies := map[string]string{}
+	var failure error
+	run.rename(func(old string) string {
+		from := filepath.Dir(old)
+		if copies[from] == "" && failure == nil {
+			if copies[from], failure = f.Subfolder(filepath.Base(from)); failure == nil {
+				failure = os.CopyFS(copies[from], os.DirFS(from))
+			}
+		}
+		return filepath.Join(copies[from], filepath.Base(old))
+	})
+	if failure != nil || run.Search != nil {
+		return failure
 	}
+	return f.SaveRun(filepath.Dir(run.History), *run)
+}
+
+// NameOf makes a name for a scenario or a folder of a finding's id.
+func NameOf(id string) string {
+	name := unsafeInName.ReplaceAllString(id, "-")
+	return strings.ToValidUTF8(name[max(0, len(name)-scenarios.MaxNameLength):], "")
+}
+
+// SaveFinding writes the replay and the history of a search's finding, and has the finding name them.
+func (f *Folder) SaveFinding(v *Violation, replay scenarios.Scenario, events []history.Event) error {
+	dir, err := f.Subfolder(replay.Name)
 	if err != nil {
 		return err
 	}
-	run.History = filepath.Join(dir, HistoryFile)
-	for i := range run.Violations {
-		v := &run.Violations[i]
-		v.Replay = filepath.Join(dir, ReplayFile)
-		v.Command = command(v.Replay)
+	v.Replay, v.History = filepath.Join(dir, ReplayFile), filepath.Join(dir, HistoryFile)
+	var text bytes.Buffer
+	w := history.NewWriter(&text)
+	for _, e := range events {
+		err = cmp.Or(err, w.Write(e))
 	}
-	return f.SaveRun(dir, *run)
+	return errors.Join(err, w.Flush(), os.WriteFile(v.History, text.Bytes(), 0o644), os.WriteFile(v.Replay, scenarios.Marshal(replay), 0o644))
 }
 
 func save(dir string, r Result) error {

@@ -3,11 +3,13 @@ package result
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lockpick/lockpick/checker"
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/measure"
+	"github.com/lockpick/lockpick/internal/shell"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -41,6 +43,7 @@ type Run struct {
 	checker.Counts
 	Settings   Settings          `json:"settings"`
 	Measures   *measure.Measures `json:"measures,omitempty"` // of generated load
+	Search     *Search           `json:"search,omitempty"`
 	History    string            `json:"history"`
 	Violations []Violation       `json:"violations"`
 	// Suspects seemed to break, but rest on a time bound and were not seen to recur.
@@ -68,8 +71,16 @@ type Violation struct {
 	checker.Violation
 	Replay     string  `json:"replay,omitempty"`
 	Command    string  `json:"replay_command,omitempty"`
+	History    string  `json:"history,omitempty"`  // of a search's finding
+	Recurred   int     `json:"recurred,omitempty"` // in so many of its Replays
+	Replays    int     `json:"replays,omitempty"`
 	FoundAfter float64 `json:"found_after_seconds"`
 	Known      bool    `json:"known,omitempty"` // accepted, so it does not fail the gate
+}
+
+// Move has the violation name its replay file by another path.
+func (v *Violation) Move(replay string) {
+	v.Command, v.Replay = strings.Replace(v.Command, shell.Join(v.Replay), shell.Join(replay), 1), replay
 }
 
 // NewRun describes one checked history, which is expected to pass. The header may be nil.

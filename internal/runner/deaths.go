@@ -33,8 +33,9 @@ func (d *deaths) explain(recipe string) {
 	d.explained[recipe] = true
 }
 
-// unexplained reports a driver that died with no culprit. It has not passed, and no fault is to blame.
-func (d *deaths) unexplained() error {
+// Unexplained reports a driver that died with no culprit. It has not passed, and no fault is to blame.
+func (r *Runner) Unexplained() error {
+	d := &r.deaths
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for recipe, cause := range d.first {

@@ -98,6 +98,12 @@ func (j Job) ReplayCommand(file string) string {
 	return shell.Join("lockpick", "run", file)
 }
 
+// Layout is what the job's cluster has for faults to hit.
+func (j Job) Layout() store.Layout {
+	layout, _ := j.Store.Plan(j.spec()) // NewJob has seen that it lacks nothing.
+	return layout
+}
+
 func (j Job) spec() store.Spec {
 	s := j.Scenario
 	return store.Spec{Topology: s.Topology, Servers: s.Servers, Observers: s.Observers, Set: s.Set}
@@ -106,13 +112,13 @@ func (j Job) spec() store.Spec {
 // cluster is equal for jobs that can share servers.
 func (j Job) cluster() string { return fmt.Sprint(j.Store.Name, j.spec()) }
 
-// solitary reports whether the job must run alone: it hits servers, or takes all the CPU there is.
-func (j Job) solitary() bool {
+// Solitary reports whether the job must run alone: it hits servers, or takes all the CPU there is.
+func (j Job) Solitary() bool {
 	return j.Scenario.Workload != nil || slices.ContainsFunc(j.Scenario.Steps, func(s scenarios.Step) bool { return s.Server != "" })
 }
 
-// describe adds the settings that a history's header does not have.
-func (j Job) describe(settings *result.Settings) {
+// Describe adds the settings that a history's header does not have.
+func (j Job) Describe(settings *result.Settings) {
 	s := j.Scenario
 	settings.Store, settings.Topology, settings.Set = j.Store.Name, s.Topology, s.Set
 	settings.Servers, settings.Observers = s.Servers, s.Observers

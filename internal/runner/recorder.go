@@ -3,13 +3,14 @@ package runner
 import (
 	"cmp"
 	"fmt"
-	"io"
+	"os"
 	"sync"
 	"time"
 
 	"github.com/lockpick/lockpick/checker"
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/measure"
+	"github.com/lockpick/lockpick/workloads"
 )
 
 // flushEvery is how much of a history can be lost if the harness is killed.
@@ -20,7 +21,8 @@ type recorder struct {
 	mu     sync.Mutex
 	open   bool
 	began  time.Time
-	events []history.Event
+	events []history.Event // not yet saved; all of them, if they are not saved
+	trace  []Sighting
 
 	stop    chan struct{}
 	stopped chan error
@@ -39,16 +41,27 @@ func (r *recorder) record(e history.Event) {
 	}
 }
 
-// begin opens the history. If it cannot be saved, the recorder calls abort.
-func (r *recorder) begin(w io.Writer, header *history.Header, abort func(error)) {
-	r.stop, r.stopped, r.checker = make(chan struct{}), make(chan error, 1), checker.New(checker.Options{})
-	r.meter = measure.New()
+func (r *recorder) sight(s workloads.Sighting) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.open {
+		r.trace = append(r.trace, Sighting{s, time.Since(r.began)})
+	}
+}
+
+// begin opens the history. If there is a file and it cannot be written, the recorder calls abort.
+func (r *recorder) begin(file *os.File, header *history.Header, abort func(error)) {
+	r.checker, r.meter = checker.New(checker.Options{}), measure.New()
 	r.mu.Lock()
 	r.open, r.began = true, time.Now()
 	r.events = append(r.events, history.Event{Process: history.Runner, Type: history.Info, F: history.Begin, Header: header})
 	r.mu.Unlock()
+	if file == nil {
+		return
+	}
+	r.stop, r.stopped = make(chan struct{}), make(chan error, 1)
 	go func() {
-		err := r.drain(history.NewWriter(w))
+		err := r.drain(history.NewWriter(file))
 		if err != nil {
 			err = fmt.Errorf("record the history: %w", err)
 			abort(err)
@@ -83,8 +96,16 @@ func (r *recorder) drain(w *history.Writer) error {
 	return nil
 }
 
-func (r *recorder) finish() (checker.Report, error) {
-	close(r.stop)
-	err := <-r.stopped
+func (r *recorder) finish() (_ checker.Report, err error) {
+	if r.stop != nil {
+		close(r.stop)
+		err = <-r.stopped
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.open = false
+	for i := 0; r.stop == nil && i < len(r.events) && err == nil; i++ {
+		err = r.checker.Add(r.events[i])
+	}
 	return r.checker.Finish(), err
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/lockpick/lockpick/checker"
 	"github.com/lockpick/lockpick/internal/result"
-	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -33,15 +33,15 @@ func (r *Runner) Run(ctx context.Context, job Job, out Output) (result.Run, erro
 	if err := os.WriteFile(replay, scenarios.Marshal(job.Replay()), 0o644); err != nil {
 		return result.Run{}, err
 	}
-	t := &trial{Job: job, dir: dir, known: out.Known}
-	err = r.settle(ctx, t)
-	if t.header == nil || err != nil && ctx.Err() == nil {
+	t := &trial{Attempt: Attempt{Job: job}, dir: dir}
+	notes, err := r.settle(ctx, t, out.Known)
+	if t.Header == nil || err != nil && ctx.Err() == nil {
 		return result.Run{}, fmt.Errorf("%s with %s: %w", job.Scenario.Name, job.Recipe.Name, err)
 	}
-	run := result.NewRun(t.header, t.report, filepath.Join(dir, result.HistoryFile), out.Known)
-	run.Expected, run.Trials, run.Seconds, run.Notes = job.Expect, t.attempts, result.Seconds(t.took), t.notes
-	run.Measures = t.measures
-	job.describe(&run.Settings)
+	run := result.NewRun(t.Header, t.Report, filepath.Join(dir, result.HistoryFile), out.Known)
+	run.Expected, run.Trials, run.Seconds, run.Notes = job.Expect, t.attempts, result.Seconds(t.took), notes
+	run.Measures = t.Measures
+	job.Describe(&run.Settings)
 	for i := range run.Violations {
 		v := &run.Violations[i]
 		v.Replay, v.Command, v.FoundAfter = replay, job.ReplayCommand(replay), result.Seconds(time.Since(r.began))
@@ -50,61 +50,35 @@ func (r *Runner) Run(ctx context.Context, job Job, out Output) (result.Run, erro
 }
 
 // settle makes attempts at a trial until another would add nothing.
-func (r *Runner) settle(ctx context.Context, t *trial) error {
-	var err error
-	if t.cluster, err = r.cluster(ctx, t.Job); err != nil {
-		return err
-	}
-	weight, owed := int64(1), 0
-	if t.solitary() {
-		weight = r.parallel
+func (r *Runner) settle(ctx context.Context, t *trial, known result.Known) (notes []string, err error) {
+	crowd, owed := cmp.Or(r.Parallel, DefaultParallel), 0
+	if t.Solitary() {
+		crowd = 1
 	}
 	for {
-		if err := r.room.Acquire(ctx, weight); err != nil {
-			return err
-		}
-		if t.solitary() {
-			r.Progress.Printf("running %s with %s", t.Scenario.Name, t.Recipe.Name)
-		}
-		t.alone = weight == r.parallel
-		err := t.attempt(ctx)
-		r.room.Release(weight)
-		if errors.Is(err, recipes.ErrPanic) && t.Recipe.Process != nil {
-			switch {
-			case t.alone && !t.report.Unfinished && t.report.Verdict == checker.Fail:
-				r.deaths.explain(t.Recipe.Name)
-				return nil
-			case !t.alone:
-				r.deaths.note(t.Recipe.Name, err)
-				r.Progress.Printf("repeating %s with %s alone: the driver exited", t.Scenario.Name, t.Recipe.Name)
-				weight = r.parallel
-				continue
-			}
-		}
-		if err != nil || t.proved() {
-			return err
+		if crowd, err = r.try(ctx, t, crowd); err != nil || t.proved(known) {
+			return nil, err
 		}
 		var why string
 		switch owed--; {
-		case t.report.Starved:
-			weight, why = min(r.parallel, weight*8), strings.Join(t.report.Doubts, "; ")
+		case t.Report.Starved:
+			crowd, why = Fewer(crowd), strings.Join(t.Report.Doubts, "; ")
 			owed++
-		case len(t.report.Suspects) > 0:
-			owed, why = acquittal, t.report.Suspects[0].Guarantee+" counts only if it recurs"
+		case len(t.Report.Suspects) > 0:
+			owed, why = acquittal, t.Report.Suspects[0].Guarantee+" counts only if it recurs"
 		case owed > 0:
 			why = "what was suspected did not recur"
+		case len(t.Suspected) > 0:
+			return []string{fmt.Sprintf("%v was suspected in an earlier attempt, and did not recur", t.Suspected)}, nil
 		default:
-			if len(t.suspected) > 0 {
-				t.notes = append(t.notes, fmt.Sprintf("%v was suspected in an earlier attempt, and did not recur", t.suspected))
-			}
-			return nil
+			return nil, nil
 		}
 		if t.attempts >= maxAttempts {
-			return nil
+			return nil, nil
 		}
-		for _, v := range t.report.Suspects {
-			if !slices.Contains(t.suspected, v.Guarantee) {
-				t.suspected = append(t.suspected, v.Guarantee)
+		for _, v := range t.Report.Suspects {
+			if !slices.Contains(t.Suspected, v.Guarantee) {
+				t.Suspected = append(t.Suspected, v.Guarantee)
 			}
 		}
 		r.Progress.Printf("repeating %s with %s: %s", t.Scenario.Name, t.Recipe.Name, why)
@@ -112,8 +86,8 @@ func (r *Runner) settle(ctx context.Context, t *trial) error {
 }
 
 // proved reports whether there is a new violation to show, and none that is expected waits to be confirmed.
-func (t *trial) proved() bool {
+func (t *trial) proved(known result.Known) bool {
 	expected := func(v checker.Violation) bool { return v.Guarantee == t.Expect }
-	return slices.ContainsFunc(t.report.Violations, expected) ||
-		slices.ContainsFunc(t.report.Violations, t.known.Lacks) && !slices.ContainsFunc(t.report.Suspects, expected)
+	return t.Exited || slices.ContainsFunc(t.Report.Violations, expected) ||
+		slices.ContainsFunc(t.Report.Violations, known.Lacks) && !slices.ContainsFunc(t.Report.Suspects, expected)
 }

@@ -36,19 +36,23 @@ type Output struct {
 // Runner runs jobs, from any number of goroutines.
 type Runner struct {
 	Options
-	parallel int64
-	room     *semaphore.Weighted
-	began    time.Time
-	deaths   deaths
+	room   *semaphore.Weighted
+	began  time.Time
+	deaths deaths
 
+	starting sync.Mutex // held while a shared cluster is looked up or started
 	mu       sync.Mutex
-	clusters map[string]*store.Cluster
+	shared   map[string]*store.Cluster
+	spares   map[string][]*store.Cluster // that no cohort is using
+	all      []*store.Cluster
 }
 
 // New returns a runner. Close it to stop its servers.
 func New(options Options) *Runner {
-	n := int64(cmp.Or(options.Parallel, DefaultParallel))
-	return &Runner{Options: options, parallel: n, room: semaphore.NewWeighted(n), began: time.Now(), clusters: map[string]*store.Cluster{}}
+	return &Runner{
+		Options: options, room: semaphore.NewWeighted(capacity), began: time.Now(),
+		shared: map[string]*store.Cluster{}, spares: map[string][]*store.Cluster{},
+	}
 }
 
 // RunAll runs the jobs, a cluster at a time, and calls done as each ends. If the context ends, it
@@ -59,10 +63,10 @@ func (r *Runner) RunAll(ctx context.Context, jobs []Job, out Output, done func(j
 	var err error
 	for _, batch := range batches(jobs) {
 		work, working := errgroup.WithContext(ctx)
-		work.SetLimit(int(r.parallel))
+		work.SetLimit(cmp.Or(r.Parallel, DefaultParallel))
 		var running sync.WaitGroup
 		for _, i := range batch {
-			if jobs[i].solitary() {
+			if jobs[i].Solitary() {
 				running.Wait()
 			}
 			running.Add(1)
@@ -84,7 +88,7 @@ func (r *Runner) RunAll(ctx context.Context, jobs []Job, out Output, done func(j
 	if ctx.Err() != nil {
 		err = nil
 	} else if err == nil {
-		err = r.deaths.unexplained()
+		err = r.Unexplained()
 	}
 	return slices.DeleteFunc(runs, func(run result.Run) bool { return run.Verdict == "" }), err
 }
@@ -94,7 +98,7 @@ func batches(jobs []Job) (batches [][]int) {
 	index := map[string]int{}
 	for _, solitary := range []bool{false, true} {
 		for i, job := range jobs {
-			if job.solitary() != solitary {
+			if job.Solitary() != solitary {
 				continue
 			}
 			if _, seen := index[job.cluster()]; !seen {
@@ -105,37 +109,4 @@ func batches(jobs []Job) (batches [][]int) {
 		}
 	}
 	return batches
-}
-
-// cluster returns the job's cluster, starting it if need be.
-func (r *Runner) cluster(ctx context.Context, job Job) (*store.Cluster, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if c := r.clusters[job.cluster()]; c != nil {
-		return c, nil
-	}
-	// Servers that start take all the CPU there is, which would starve the trials on others.
-	if err := r.room.Acquire(ctx, r.parallel); err != nil {
-		return nil, err
-	}
-	defer r.room.Release(r.parallel)
-	began := time.Now()
-	c, err := job.Store.Open(ctx, job.spec())
-	if err != nil {
-		return nil, err
-	}
-	r.Progress.Printf("%s %s ready in %s", job.Store.Name, job.Scenario.Topology, time.Since(began).Round(10*time.Millisecond))
-	r.clusters[job.cluster()] = c
-	return c, nil
-}
-
-// Close stops the servers.
-func (r *Runner) Close() (err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, c := range r.clusters {
-		err = errors.Join(err, c.Close())
-	}
-	clear(r.clusters)
-	return err
 }

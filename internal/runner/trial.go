@@ -11,7 +11,6 @@ import (
 
 	"github.com/lockpick/lockpick/checker"
 	"github.com/lockpick/lockpick/history"
-	"github.com/lockpick/lockpick/internal/measure"
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/nemesis"
@@ -21,19 +20,14 @@ import (
 
 // trial is a job on its cluster, through its attempts.
 type trial struct {
-	Job
+	Attempt
+	Outcome // of the last attempt
 	cluster *store.Cluster
-	dir     string
-	known   result.Known
+	dir     string // where it is saved; empty keeps it in memory
+	seat    *nemesis.Seat
 
-	alone     bool // no other trial runs beside this attempt
-	attempts  int
-	took      time.Duration
-	suspected []string
-	notes     []string
-	header    *history.Header // of the last attempt
-	report    checker.Report
-	measures  *measure.Measures
+	attempts int
+	took     time.Duration
 }
 
 // attempt runs the scenario once, on resources and clients of its own.
@@ -47,17 +41,28 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 		}
 	}
 	saveLogs := t.markLogs()
-	// A server or a driver that has failed explains any other error.
-	defer func() { err = errors.Join(cmp.Or(t.cluster.Host.Err(), context.Cause(life), err), saveLogs()) }()
+	defer func() {
+		if t.Exited { // That is its finding.
+			err, life = nil, context.Background()
+		}
+		// A server or a driver that has failed explains any other error.
+		err = errors.Join(cmp.Or(t.cluster.Host.Err(), context.Cause(life), err), saveLogs())
+	}()
 
 	rec := new(recorder)
-	t.report = checker.Report{}
-	group, err := workloads.Open(ctx, workloads.Config{Scenario: t.Scenario, Recipe: t.Recipe, Cluster: t.cluster, Seed: t.Seed, Record: rec.record})
+	t.Report, t.Exited = checker.Report{}, false
+	config := workloads.Config{Scenario: t.Scenario, Recipe: t.Recipe, Cluster: t.cluster, Seed: t.Seed, Record: rec.record}
+	if t.dir == "" {
+		config.Trace = rec.sight
+	}
+	opened := t.admit(ctx)
+	group, err := workloads.Open(ctx, config)
+	opened()
 	if err != nil {
 		return err
 	}
 	err = t.record(ctx, life, group, rec)
-	if group.Close(); err == nil && t.report.Faults == 0 {
+	if group.Close(); err == nil && t.Report.Faults == 0 {
 		err = group.Hung()
 	}
 	if err != nil {
@@ -67,40 +72,46 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 }
 
 // record runs an open group, for as long as the servers and the recipe's process live.
-func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *recorder) error {
-	file, err := os.Create(filepath.Join(t.dir, result.HistoryFile))
-	if err != nil {
-		return err
+func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *recorder) (err error) {
+	var file *os.File
+	if t.dir != "" {
+		if file, err = os.Create(filepath.Join(t.dir, result.HistoryFile)); err != nil {
+			return err
+		}
+		defer func() { err = cmp.Or(file.Close(), err) }()
 	}
-	t.header = &history.Header{
+	t.Header = &history.Header{
 		Version: history.Version, Scenario: t.Scenario.Name, Recipe: t.Recipe.Name,
 		Kind: t.Recipe.Kind, Promises: t.Recipe.Promises, Permits: group.Permits(), Lease: group.Lease, Bound: group.Bound, Seed: t.Seed,
-		Clients: group.Names(), Generated: t.Scenario.Workload != nil, Suspected: t.suspected,
+		Clients: group.Names(), Generated: t.Scenario.Workload != nil, Suspected: t.Suspected,
 	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	defer context.AfterFunc(life, func() { stop(context.Cause(life)) })()
-	go func() {
-		stop(store.Poll(running, 100*time.Millisecond, func() (bool, error) { return false, t.cluster.Host.Err() }))
-	}()
-	rec.begin(file, t.header, stop)
-	faults := nemesis.New(ctx, group)
+	for _, life := range []context.Context{life, t.cluster.Host.Life()} {
+		defer context.AfterFunc(life, func() { stop(context.Cause(life)) })()
+	}
+	rec.begin(file, t.Header, stop)
+	faults := nemesis.New(ctx, group, t.seat)
 	defer faults.Stop()
 	err = group.Run(running, faults)
-	if death := context.Cause(life); errors.Is(death, recipes.ErrPanic) && t.alone && group.Faulted() {
+	if death := context.Cause(life); errors.Is(death, recipes.ErrPanic) && t.Alone && group.Faulted() {
+		t.Exited = true
 		rec.record(history.Event{Process: history.Runner, Type: history.Info, F: history.Exited, Panic: true, Error: death.Error()})
 		rec.record(history.Event{Process: history.Runner, Type: history.Info, F: history.End})
 	} else if err == nil && death == nil && t.cluster.Host.Err() == nil {
 		rec.record(history.Event{Process: history.Runner, Type: history.Info, F: history.End})
 	}
 	var recording error
-	t.report, recording = rec.finish()
-	t.measures = rec.meter.Measures()
-	return cmp.Or(recording, file.Close(), err)
+	t.Report, recording = rec.finish()
+	t.Measures, t.Events, t.Trace = rec.meter.Measures(), rec.events, rec.trace
+	return cmp.Or(recording, err)
 }
 
 // markLogs returns a function that saves what the servers and the driver log from now on.
 func (t *trial) markLogs() (save func() error) {
+	if t.dir == "" {
+		return func() error { return nil }
+	}
 	marks := map[string]int64{}
 	mark := func(log string) {
 		if info, err := os.Stat(log); err == nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"github.com/lockpick/lockpick/internal/host"
 	"github.com/lockpick/lockpick/internal/network"
@@ -22,6 +23,9 @@ type Store struct {
 	// Expiring means that clients own things for a time, not for a session. What one has left behind
 	// then counts only if it keeps a new client out.
 	Expiring bool
+	// Stale, if set, gives the settings under which a follower that has lost its leader goes on
+	// serving for longer than a lease, as it does with the store's own defaults.
+	Stale func(lease time.Duration) map[string]string
 	// Plan works out the cluster that a spec asks for, or names what the store lacks for it.
 	Plan func(Spec) (layout Layout, lack string)
 	// Find says which installation Start would use, or returns a *Missing.

@@ -69,7 +69,7 @@ func (d *decoder) request(v value) network.Meaning {
 	}
 	d.subscribed = d.subscribed || m.Name == "subscribe"
 	if m.Routine = slices.Contains(routine, m.Name); m.Routine {
-		m.Subject = ""
+		m.Subject, m.Ping = "", true
 	} else if !slices.Contains(commands, m.Name) {
 		m.Name, m.Subject = other, m.Name+" "+m.Subject
 	}
@@ -90,7 +90,7 @@ func (d *decoder) answer(v value) network.Meaning {
 	}
 	// A subscription to several channels has a reply for each, and other pushes answer nothing.
 	if len(d.asked) == 0 || pushed && first != "pong" && !strings.Contains(d.asked[0].Name+d.asked[0].Subject, "subscribe") {
-		return network.Meaning{Kind: network.Reply, Name: other, Routine: true}
+		return network.Meaning{Kind: network.Reply, Name: other, Routine: true, Ping: true}
 	}
 	m := d.asked[0]
 	d.asked = d.asked[1:]

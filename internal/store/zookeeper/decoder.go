@@ -104,7 +104,7 @@ func (d *decoder) request(r *reader) network.Meaning {
 func operation(op int32, r *reader) (q request) {
 	switch q.Name = nameOf(opNames, op); q.Name {
 	case ping:
-		q.Routine = true
+		q.Routine, q.Ping = true, true
 	case create:
 		q.Subject = r.string()
 		r.bytes()
@@ -159,7 +159,7 @@ func (d *decoder) answer(r *reader) (m network.Meaning, wanted bool) {
 	case xidPing:
 		wanted = d.pingsOwed > 0
 		d.pingsOwed = max(0, d.pingsOwed-1)
-		return network.Meaning{Kind: network.Reply, Name: ping, Result: network.OK, Routine: true}, wanted
+		return network.Meaning{Kind: network.Reply, Name: ping, Result: network.OK, Routine: true, Ping: true}, wanted
 	}
 	q := d.answered(xid)
 	if q.multi && code == 0 {

@@ -3,6 +3,8 @@ package zookeeper
 
 import (
 	"cmp"
+	"strconv"
+	"time"
 
 	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
@@ -30,6 +32,9 @@ var Store = store.Store{
 		"connectToLearnerMasterLimit": store.Positive,
 		"forceSync":                   store.YesNo,
 	},
+	Stale: func(lease time.Duration) map[string]string {
+		return map[string]string{"syncLimit": strconv.Itoa(int(3 * lease / tick))}
+	},
 	Plan: plan,
 	Find: func() (string, error) {
 		found, err := find()
@@ -46,9 +51,11 @@ func plan(spec store.Spec) (store.Layout, string) {
 	return store.Layout{Voters: voters, Observers: spec.Observers, Peers: true, Sessions: true}, ""
 }
 
+const tick = 100 * time.Millisecond
+
 // defaults favour short trials: quick ticks, and whatever session timeout a client asks for.
 var defaults = map[string]string{
-	"tickTime":           "100",
+	"tickTime":           strconv.Itoa(int(tick.Milliseconds())),
 	"initLimit":          "10",
 	"syncLimit":          "5",
 	"minSessionTimeout":  "200",
@@ -64,11 +71,15 @@ var defaults = map[string]string{
 	"fastleader.maxNotificationInterval": "400",
 }
 
+const quiet = "-Dorg.slf4j.simpleLogger.log.org.apache.zookeeper.server."
+
 var jvmFlags = []string{
 	"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xmx256m",
 	"-Djava.net.preferIPv4Stack=true",
 	"-Dzookeeper.jmx.log4j.disable=true",
 	"-Dorg.slf4j.simpleLogger.showDateTime=true", "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
+	// These log every connection and session, which would cost more than serving them.
+	quiet + "NIOServerCnxn=error", quiet + "RequestThrottler=warn", quiet + "quorum.LearnerSessionTracker=warn",
 	// Empty containers must vanish within a trial, as they do in production within a minute.
 	"-Dznode.container.checkIntervalMs=100", "-Dznode.container.maxPerMinute=1000000",
 }

@@ -1,0 +1,136 @@
+package explore
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lockpick/lockpick/checker"
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/result"
+	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+func (p point) site(script *trial) *result.Site {
+	site := &result.Site{Script: script.script, Step: p.next, Client: p.client, Faults: map[string]result.Tally{}}
+	if site.Point = "idle after " + script.scenario.Steps[p.next-1].String(); p.at != nil {
+		site.Point = p.at.String() + " in " + script.scenario.Steps[p.arm].String()
+	}
+	return site
+}
+
+// ran counts an attempt of any sort.
+func (e *Explorer) ran(o runner.Outcome) {
+	e.pace.learn(o.Report.Starved)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.counts.Trials++; o.Report.Starved {
+		e.coverage.Starved++
+	}
+	e.counts.Counts = e.counts.Plus(o.Report.Counts)
+	if o.Header != nil && e.counts.Settings.Lease == "" {
+		e.counts.Settings = result.NewRun(o.Header, checker.Report{}, "", nil).Settings
+		e.counts.Settings.Permits = 0 // Each script has its own.
+	}
+}
+
+// take accounts for a trial of the search that is done.
+func (e *Explorer) take(t *trial, o runner.Outcome) {
+	violations := broken(o)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case t.depth > 1:
+		e.coverage.Deeper++
+	case o.Report.Starved:
+		e.doubt("some trials starved every time that they ran")
+	case t.depth == 0 && len(violations) == 0:
+		e.doubt(o.Report.Doubts...)
+	}
+	for _, event := range o.Events {
+		if event.F == history.Bypassed {
+			e.doubt("a client got round its proxies")
+		}
+	}
+	if t.depth == 1 {
+		e.coverage.Done++
+		fault := t.scenario.Steps[t.fault].Do
+		t.site.Faults[fault] = t.site.Faults[fault].Plus(tallyOf(o, violations))
+	}
+	for _, v := range violations {
+		if e.Hit != nil {
+			e.Hit(t.scenario, v.ID)
+		}
+		e.suspect(hit{t, v, o, time.Since(e.began)})
+	}
+	if len(violations) == 0 && t.depth > 0 && t.depth < e.Depth && settled(o) && t.cohort() == "" {
+		e.frontier.extend(t, o)
+	}
+}
+
+func tallyOf(o runner.Outcome, violations []checker.Violation) result.Tally {
+	switch {
+	case len(violations) > 0 && o.Report.Faults > 0:
+		return result.Tally{Broke: 1}
+	case missed(o):
+		return result.Tally{Missed: 1}
+	case o.Report.Faults == 0:
+		return result.Tally{NoTarget: 1}
+	}
+	return result.Tally{Held: 1}
+}
+
+func (e *Explorer) doubt(reasons ...string) {
+	for _, reason := range reasons {
+		if !slices.Contains(e.doubts, reason) {
+			e.doubts = append(e.doubts, reason)
+		}
+	}
+}
+
+func (e *Explorer) unfinished(cause error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !errors.Is(cause, errBudget) && !errors.Is(cause, errFound) {
+		e.doubt("the search was interrupted")
+	} else if !e.coverage.Complete {
+		e.doubt(fmt.Sprintf("depth %d was not finished: %v", min(1, e.Depth), cause))
+	}
+}
+
+// Status is how far a search has got.
+type Status struct {
+	Done, Planned int // of depth 1
+	Deeper        int
+	Trials        int // all attempts
+	AtOnce        int
+	Findings      int
+	Elapsed       time.Duration
+}
+
+// Status may be called at any time.
+func (e *Explorer) Status() Status {
+	e.pace.mu.Lock()
+	atOnce := e.pace.running
+	e.pace.mu.Unlock()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return Status{e.coverage.Done, e.coverage.Planned, e.coverage.Deeper, e.counts.Trials, atOnce, len(e.findings.claimed), time.Since(e.began)}
+}
+
+func (e *Explorer) sum() result.Run {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	run := e.counts
+	run.Scenario, run.Recipe, run.Expected = result.Explore, e.Recipe.Name, scenarios.Pass
+	run.Seed, run.Seconds, run.Search = e.Seed, result.Seconds(time.Since(e.began)), &e.coverage
+	run.Violations, run.Suspects, run.Notes, run.Doubts = e.findings.saved, e.findings.unsettled(), e.findings.notes, e.doubts
+	e.job.Describe(&run.Settings)
+	for i, v := range run.Violations {
+		run.Violations[i].Count = max(1, e.findings.hits[v.ID])
+	}
+	run.Conclude()
+	return run
+}

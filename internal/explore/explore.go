@@ -1,0 +1,247 @@
+// Package explore finds a recipe's bugs with no scenario written: it records short scripts, tries
+// every fault at every message, and shrinks what breaks. It knows kinds, promises and protocols,
+// and no library and no bug.
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lockpick/lockpick/internal/catalog"
+	"github.com/lockpick/lockpick/internal/result"
+	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/recipes"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+// The limits of a search.
+const (
+	MaxDepth  = 4
+	MaxShards = 1000
+	// deepBudget is how long a search below depth 1 runs unless it is told.
+	deepBudget = 5 * time.Minute
+)
+
+// Options say what to search, and how far.
+type Options struct {
+	Recipe   recipes.Recipe
+	Settings scenarios.Settings
+	Seed     int64
+	Depth    int
+	Budget   time.Duration
+	FailFast bool
+	Shard    result.Shard
+	Parallel int // zero lets the search decide
+
+	Runner *runner.Runner
+	Output runner.Output
+	// Confirmed is called when a finding has recurred, and Found once it has been shrunk and saved.
+	Confirmed func(id string)
+	Found     func(result.Violation)
+	// Hit is called for every violation that any trial of the search seems to show.
+	Hit func(s scenarios.Scenario, id string)
+}
+
+// Explorer is one search.
+type Explorer struct {
+	Options
+	job        runner.Job // with no steps
+	vocabulary scenarios.Vocabulary
+	scripts    []*trial
+	moves      []move
+	pace       *pace
+	began      time.Time
+	stop       context.CancelCauseFunc // ends the search, but not the work on what it has found
+	searching  context.Context
+
+	mu       sync.Mutex
+	seen     map[string]bool // the points and trials of depth 1
+	coverage result.Search
+	counts   result.Run
+	doubts   []string
+	frontier frontier
+	findings findings
+}
+
+// The causes for which a search stops early.
+var (
+	errBudget = errors.New("the budget ran out")
+	errFound  = errors.New("it stopped at a finding")
+)
+
+// New finds every mistake in the options before any server starts.
+func New(o Options) (_ *Explorer, err error) {
+	o.Shard = cmp.Or(o.Shard, result.Shard{Index: 1, Of: 1})
+	switch {
+	case o.Depth < 0 || o.Depth > MaxDepth:
+		return nil, fmt.Errorf("the depth must be from 0 to %d", MaxDepth)
+	case o.Budget < 0:
+		return nil, errors.New("the budget cannot be negative")
+	case o.Shard.Index < 1 || o.Shard.Index > o.Shard.Of || o.Shard.Of > MaxShards:
+		return nil, fmt.Errorf("a shard is I/N, with I from 1 to N and N at most %d", MaxShards)
+	}
+	e := &Explorer{Options: o, seen: map[string]bool{}, vocabulary: new(catalog.Catalog).Vocabulary()}
+	if e.job, err = runner.NewJob(scenarios.Scenario{}, o.Recipe, o.Settings); err != nil {
+		return nil, err
+	}
+	if _, err := e.job.Store.Find(); err != nil {
+		return nil, err
+	}
+	e.job.Seed, e.pace, e.moves = o.Seed, newPace(o.Parallel, e.job.Scenario.Lease), movesFor(e.job.Store, e.job.Layout())
+	e.coverage = result.Search{Depth: o.Depth, Shards: []result.Shard{o.Shard}}
+	for _, script := range scriptsFor(o.Recipe) {
+		s, err := script.scenario(e.vocabulary)
+		if err != nil {
+			return nil, err
+		}
+		job, err := runner.NewJob(s, o.Recipe, o.Settings)
+		if misfit, ok := errors.AsType[*scenarios.Misfit](err); ok {
+			e.coverage.Skipped = append(e.coverage.Skipped, script.name+": no "+misfit.Lacks)
+			continue
+		}
+		e.scripts = append(e.scripts, &trial{scenario: job.Scenario, script: script.name})
+	}
+	e.coverage.Scripts = len(e.scripts)
+	return e, nil
+}
+
+// Run searches. If the context ends, it returns what was found until then, and no error.
+func (e *Explorer) Run(ctx context.Context) (result.Run, error) {
+	work, working := errgroup.WithContext(ctx)
+	e.mu.Lock()
+	e.began, e.findings.work, e.findings.ctx = time.Now(), work, working
+	e.mu.Unlock()
+	e.searching, e.stop = context.WithCancelCause(working)
+	defer e.stop(nil)
+	if budget := cmp.Or(e.Budget, map[bool]time.Duration{true: deepBudget}[e.Depth > 1]); budget > 0 {
+		defer time.AfterFunc(budget, func() { e.stop(errBudget) }).Stop()
+	}
+	work.Go(func() error {
+		err := e.search(e.searching)
+		if cause := context.Cause(e.searching); cause != nil && err != nil {
+			e.unfinished(cause)
+			return nil
+		}
+		return err
+	})
+	err := work.Wait()
+	if ctx.Err() != nil {
+		err = nil
+	} else if err == nil && len(e.findings.saved) == 0 {
+		err = e.Runner.Unexplained()
+	}
+	return e.sum(), err
+}
+
+func (e *Explorer) search(ctx context.Context) error {
+	// The trials of a script start as soon as it and those before it are recorded.
+	work, working := errgroup.WithContext(ctx)
+	agenda := newAgenda()
+	work.Go(func() error { return e.runAll(working, agenda) })
+	work.Go(func() error {
+		defer agenda.close()
+		recordings, next := map[int][]runner.Sighting{}, 0
+		return e.tryAll(working, e.errands(e.scripts), func(i int, o runner.Outcome) {
+			e.take(e.scripts[i], o)
+			for recordings[i] = o.Trace; e.Depth > 0 && recordings[next] != nil; next++ {
+				agenda.add(e.enumerate(e.scripts[next], recordings[next]))
+			}
+		})
+	})
+	if err := work.Wait(); err != nil {
+		return err
+	}
+	e.mu.Lock()
+	e.coverage.Complete = true
+	e.mu.Unlock()
+	if e.Depth > 1 {
+		return e.deepen(ctx)
+	}
+	return nil
+}
+
+func (e *Explorer) errands(trials []*trial) []errand {
+	errands := make([]errand, len(trials))
+	for i, t := range trials {
+		errands[i] = errand{trial: t, crowd: e.pace.most}
+	}
+	return errands
+}
+
+// enumerate lists this shard's trials of depth 1 for a script: each move at each point that no
+// earlier script has.
+func (e *Explorer) enumerate(script *trial, recording []runner.Sighting) (trials []*trial) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	fresh := func(key string) bool {
+		seen := e.seen[key]
+		e.seen[key] = true
+		return !seen
+	}
+	for _, p := range pointsOf(script.scenario, recording) {
+		if e.frontier.familiar(p); !fresh(p.key(script.scenario)) {
+			continue
+		}
+		site, before := p.site(script), len(trials)
+		for _, m := range e.moves {
+			for _, t := range m.trialsAt(script, p, e.job.Store) {
+				// A fault on servers at an idle moment is the same whichever client is idle.
+				if text := string(scenarios.Marshal(t.scenario)); fresh(text) && e.owns(text) {
+					t.site, trials = site, append(trials, t)
+				}
+			}
+		}
+		if len(trials) > before {
+			e.coverage.Sites = append(e.coverage.Sites, site)
+		}
+	}
+	e.coverage.Planned += len(trials)
+	return trials
+}
+
+// owns goes by the trial's own text, so that shards agree although their recordings differ.
+func (e *Explorer) owns(trial string) bool {
+	hash := fnv.New64a()
+	hash.Write([]byte(trial))
+	return int(hash.Sum64()>>8%uint64(e.Shard.Of)) == e.Shard.Index-1
+}
+
+// runAll runs the trials with faults on clients side by side, and then the others in cohorts.
+func (e *Explorer) runAll(ctx context.Context, agenda *agenda) error {
+	work, working := errgroup.WithContext(ctx)
+	door := make(chan struct{}, 2*gates) // so that a finding's trials do not queue behind hundreds
+	var cohorts []*trial
+	for t := agenda.next(); t != nil; t = agenda.next() {
+		if t.cohort() != "" {
+			cohorts = append(cohorts, t)
+			continue
+		}
+		if e.pace.enter(working) != nil {
+			break
+		}
+		door <- struct{}{}
+		work.Go(func() error {
+			defer e.pace.leave()
+			admitted := sync.OnceFunc(func() { <-door })
+			defer admitted()
+			o, err := e.try(working, errand{trial: t, crowd: e.pace.most, admitted: admitted})
+			if err == nil {
+				e.take(t, o)
+			}
+			return err
+		})
+	}
+	if err := cmp.Or(work.Wait(), context.Cause(ctx)); err != nil {
+		return err
+	}
+	slices.SortStableFunc(cohorts, func(a, b *trial) int { return cmp.Compare(a.distance, b.distance) })
+	return e.tryAll(ctx, e.errands(cohorts), func(i int, o runner.Outcome) { e.take(cohorts[i], o) })
+}

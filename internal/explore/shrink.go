@@ -1,0 +1,117 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+// idleTwins are what the faults that need a message come to without one.
+var idleTwins = map[string]string{"drop": "cut", "delay": "partition"}
+
+// simpler lists a trial without each of its faults, and then with its latest at an idle moment.
+func (e *Explorer) simpler(t *trial) (variants []scenarios.Scenario) {
+	steps := t.scenario.Steps
+	for i, s := range steps {
+		if s.IsFault() {
+			variants = append(variants, e.without(t.scenario, []int{i})...)
+		}
+	}
+	if t.depth > 0 && steps[t.fault].At != nil {
+		idle := steps[t.fault]
+		idle.Do, idle.At = cmp.Or(idleTwins[idle.Do], idle.Do), nil
+		if idle.Server != "" {
+			idle.Client = ""
+		}
+		moved := slices.Concat(steps[:t.fault], steps[t.fault+1:t.next], []scenarios.Step{idle}, steps[t.next:])
+		variants = append(variants, t.scenario.WithSteps(moved))
+	}
+	return variants
+}
+
+// without returns the scenario less some steps, or nothing if that is no scenario that the recipe can run.
+func (e *Explorer) without(s scenarios.Scenario, cut []int) []scenarios.Scenario {
+	var steps []scenarios.Step
+	for i, step := range s.Steps {
+		if !slices.Contains(cut, i) {
+			steps = append(steps, step)
+		}
+	}
+	s = s.WithSteps(steps)
+	if _, err := scenarios.Parse("", scenarios.Marshal(s), e.vocabulary); err != nil {
+		return nil
+	}
+	if _, err := runner.NewJob(s, e.Recipe, scenarios.Settings{}); err != nil {
+		return nil
+	}
+	return []scenarios.Scenario{s}
+}
+
+// cuts lists the sets of steps that might go: each client's, each tail, each acquire with its
+// release, and each step alone.
+func cuts(s scenarios.Scenario) (cuts [][]int) {
+	where := func(from int, wanted func(scenarios.Step) bool) (found []int) {
+		for i := from; i < len(s.Steps); i++ {
+			if wanted(s.Steps[i]) {
+				found = append(found, i)
+			}
+		}
+		return found
+	}
+	for _, c := range s.Clients {
+		cuts = append(cuts, where(0, func(step scenarios.Step) bool { return step.Client == c.Name }))
+	}
+	for i, step := range s.Steps {
+		if i+1 < len(s.Steps) {
+			cuts = append(cuts, where(i, func(scenarios.Step) bool { return true }))
+		}
+		releases := where(i, func(r scenarios.Step) bool {
+			return r.Do == scenarios.Release && r.Client == step.Client && r.Mode == step.Mode
+		})
+		if step.Do == scenarios.Acquire && len(releases) > 0 {
+			cuts = append(cuts, []int{i, releases[0]})
+		}
+		cuts = append(cuts, []int{i})
+	}
+	return cuts
+}
+
+// shrink removes steps for as long as the same violation comes back every time. Each round tries all
+// cuts side by side, and with them the shortest scenario that the last round's good cuts suggest.
+func (e *Explorer) shrink(ctx context.Context, h hit) (hit, error) {
+	times := 3
+	if h.outcome.Exited {
+		times = 1
+	}
+	var hunch []scenarios.Scenario
+	for !errors.Is(context.Cause(e.searching), errBudget) {
+		variants, tried := hunch, make([][]int, len(hunch))
+		for _, cut := range cuts(h.scenario) {
+			for _, s := range e.without(h.scenario, cut) {
+				variants, tried = append(variants, s), append(tried, cut)
+			}
+		}
+		hits, err := e.recurrences(ctx, h, variants, times, h.same)
+		if err != nil {
+			return h, err
+		}
+		best, good := h, []int(nil)
+		for i, runs := range hits {
+			if len(runs) < times {
+				continue
+			}
+			if good = append(good, tried[i]...); len(variants[i].Steps) < len(best.scenario.Steps) {
+				best = runs[0]
+			}
+		}
+		if len(best.scenario.Steps) == len(h.scenario.Steps) {
+			break
+		}
+		hunch, h = e.without(h.scenario, good), best
+	}
+	return h, nil
+}

@@ -1,0 +1,179 @@
+package explore
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lockpick/lockpick/checker"
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/result"
+	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+const (
+	// mostTries is how often a trial is run before it is given up as starved.
+	mostTries = 4
+	// cohortSize is the most trials that share one fault on servers.
+	cohortSize = 128
+)
+
+// trial is a script with its faults.
+type trial struct {
+	scenario scenarios.Scenario
+	script   string
+	depth    int
+
+	// What follows is about its latest fault.
+	point    point
+	move     int // its rank
+	fault    int // its step
+	next     int // the first step after it has fired
+	distance time.Duration
+	site     *result.Site // its place in the coverage, at depth 1
+}
+
+func (t *trial) with(s scenarios.Scenario) *trial {
+	changed := *t
+	changed.scenario = s
+	return &changed
+}
+
+// cohort is equal for trials that can share their fault on servers, and empty if there is none.
+func (t *trial) cohort() string {
+	i := slices.IndexFunc(t.scenario.Steps, func(s scenarios.Step) bool { return s.Server != "" })
+	if i < 0 {
+		return ""
+	}
+	s := t.scenario.Steps[i]
+	return fmt.Sprint(s.Do, s.Server == scenarios.Leader, s.For, t.scenario.Set)
+}
+
+// missed reports whether a fault's message never came. One that came and found nothing to hit has
+// had its chance.
+func missed(o runner.Outcome) bool {
+	return o.Header == nil || slices.ContainsFunc(o.Events, func(e history.Event) bool {
+		return e.Process == history.Nemesis && e.Type == history.Fail && e.Error == ""
+	})
+}
+
+// broken lists what an attempt seemed to break, confirmed or not.
+func broken(o runner.Outcome) []checker.Violation {
+	if o.Report.Starved {
+		return nil
+	}
+	return slices.Concat(o.Report.Violations, o.Report.Suspects)
+}
+
+// settled reports whether another try would add nothing.
+func settled(o runner.Outcome) bool { return !o.Report.Starved && (!missed(o) || len(broken(o)) > 0) }
+
+// final gives a point that was not reached a second chance, and a starved trial more.
+func final(o runner.Outcome, tries int) bool {
+	return settled(o) || tries == mostTries || !o.Report.Starved && tries > 1
+}
+
+// errand is a trial to run, and how.
+type errand struct {
+	*trial
+	suspected []string
+	crowd     int
+	admitted  func() // called when it is no longer waiting to connect
+}
+
+func (e *Explorer) attempt(x errand) runner.Attempt {
+	job := e.job
+	job.Scenario = x.scenario
+	return runner.Attempt{Job: job, Suspected: x.suspected, Distance: x.distance, Admit: func(ctx context.Context) func() {
+		if x.admitted != nil {
+			defer x.admitted()
+		}
+		return e.pace.admit(ctx)
+	}}
+}
+
+// try runs a trial with faults on clients until it is settled. A starved one gets more room each time.
+func (e *Explorer) try(ctx context.Context, x errand) (o runner.Outcome, err error) {
+	for tries := 1; ; tries++ {
+		if o, err = e.Runner.Try(ctx, e.attempt(x), x.crowd); err != nil {
+			return o, err
+		}
+		e.ran(o)
+		if final(o, tries) {
+			return o, nil
+		}
+		if o.Report.Starved && tries > 1 {
+			x.crowd = runner.Fewer(x.crowd)
+		}
+	}
+}
+
+// tryAll runs any trials until they are settled, and calls done with the index of each.
+func (e *Explorer) tryAll(ctx context.Context, errands []errand, done func(int, runner.Outcome)) error {
+	var mu sync.Mutex
+	finish := func(i int, o runner.Outcome) {
+		mu.Lock()
+		defer mu.Unlock()
+		done(i, o)
+	}
+	work, ctx := errgroup.WithContext(ctx)
+	cohorts := map[string][]int{}
+	var order []string
+	for i, x := range errands {
+		if key := x.cohort(); key != "" {
+			if cohorts[key] = append(cohorts[key], i); len(cohorts[key]) == 1 {
+				order = append(order, key)
+			}
+			continue
+		}
+		work.Go(func() error {
+			o, err := e.try(ctx, x)
+			if err == nil {
+				finish(i, o)
+			}
+			return err
+		})
+	}
+	for _, key := range order {
+		work.Go(func() error { return e.tryTogether(ctx, errands, cohorts[key], finish) })
+	}
+	return work.Wait()
+}
+
+// tryTogether runs the errands of one cohort. The latecomers and the starved go again, in smaller ones.
+func (e *Explorer) tryTogether(ctx context.Context, errands []errand, waiting []int, done func(int, runner.Outcome)) error {
+	crowd := errands[waiting[0]].crowd
+	for tries, size := 1, min(cohortSize, crowd); len(waiting) > 0; tries, size = tries+1, max(1, size/2) {
+		var again []int
+		for members := range slices.Chunk(waiting, evenly(len(waiting), size)) {
+			attempts := make([]runner.Attempt, len(members))
+			for m, i := range members {
+				attempts[m] = e.attempt(errands[i])
+			}
+			outcomes, err := e.Runner.TryTogether(ctx, attempts, crowd)
+			if err != nil {
+				return err
+			}
+			for m, i := range members {
+				if e.ran(outcomes[m]); final(outcomes[m], tries) {
+					done(i, outcomes[m])
+				} else {
+					again = append(again, i)
+				}
+			}
+		}
+		waiting = again
+	}
+	return nil
+}
+
+// evenly is the size of the fewest equal chunks of at most most that hold n.
+func evenly(n, most int) int {
+	chunks := (n + most - 1) / most
+	return (n + chunks - 1) / chunks
+}

@@ -1,0 +1,138 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/lockpick/lockpick/checker"
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/measure"
+	"github.com/lockpick/lockpick/nemesis"
+	"github.com/lockpick/lockpick/recipes"
+	"github.com/lockpick/lockpick/workloads"
+)
+
+// capacity is the room that trials share. One that may run in a crowd of n takes an nth of it.
+const capacity = 1 << 20
+
+// Fewer is the crowd in which to repeat a trial that its own has disturbed.
+func Fewer(crowd int) int { return max(1, crowd/8) }
+
+// Attempt is one go at a job.
+type Attempt struct {
+	Job
+	Suspected []string // the guarantees that earlier attempts seemed to break
+	// Admit, if set, is called before the clients connect, and what it returns once they have.
+	Admit func(context.Context) (opened func())
+	// Distance is how long it takes from setting its fault on servers to that fault's message.
+	Distance time.Duration
+}
+
+func (a Attempt) admit(ctx context.Context) (opened func()) {
+	if a.Admit == nil {
+		return func() {}
+	}
+	return a.Admit(ctx)
+}
+
+// Outcome is what one attempt showed.
+type Outcome struct {
+	Header   *history.Header
+	Report   checker.Report
+	Measures *measure.Measures
+	Alone    bool // no other trial ran beside it
+	Exited   bool // its fault killed the driver
+	// An attempt that is not saved keeps its events, and what passed on the wire.
+	Events []history.Event
+	Trace  []Sighting
+}
+
+// Sighting is a step or a message, and its time in the history.
+type Sighting struct {
+	workloads.Sighting
+	Time time.Duration
+}
+
+// Try makes one attempt in memory, in a crowd of at most so many trials.
+func (r *Runner) Try(ctx context.Context, a Attempt, crowd int) (Outcome, error) {
+	t := &trial{Attempt: a}
+	_, err := r.try(ctx, t, crowd)
+	return t.Outcome, err
+}
+
+// try makes one attempt. If the driver dies in a crowd, it makes more in smaller ones, down to
+// none, and it returns the size of the last.
+func (r *Runner) try(ctx context.Context, t *trial, crowd int) (_ int, err error) {
+	if t.cluster, err = r.cluster(ctx, t.Job); err != nil {
+		return crowd, err
+	}
+	for {
+		share := int64(capacity / crowd)
+		if err := r.room.Acquire(ctx, share); err != nil {
+			return crowd, err
+		}
+		if t.dir != "" && t.Solitary() {
+			r.Progress.Printf("running %s with %s", t.Scenario.Name, t.Recipe.Name)
+		}
+		t.Alone = crowd == 1
+		err := t.attempt(ctx)
+		r.room.Release(share)
+		if t.Exited {
+			r.deaths.explain(t.Recipe.Name)
+		}
+		if t.Alone || !r.died(t, err) {
+			return crowd, err
+		}
+		crowd = Fewer(crowd)
+	}
+}
+
+func (r *Runner) died(t *trial, err error) bool {
+	died := t.Recipe.Process != nil && errors.Is(err, recipes.ErrPanic)
+	if died {
+		r.deaths.note(t.Recipe.Name, err)
+	}
+	return died
+}
+
+// TryTogether makes attempts that have the same one fault on servers, which strikes once for all.
+// They have servers of their own, so other trials go on meanwhile, if the crowd may be that large.
+// Those that the fault did not strike, or whose driver died, have no Header.
+func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int) ([]Outcome, error) {
+	share := int64(min(capacity, max(capacity/crowd*len(attempts), capacity*3/10)))
+	if err := r.room.Acquire(ctx, share); err != nil {
+		return nil, err
+	}
+	defer r.room.Release(share)
+	cluster, giveBack, err := r.spare(ctx, attempts[0].Job)
+	if err != nil {
+		return nil, err
+	}
+	defer giveBack()
+	distances := make([]time.Duration, len(attempts))
+	for i, a := range attempts {
+		distances[i] = a.Distance
+	}
+	outcomes, errs := make([]Outcome, len(attempts)), make([]error, len(attempts))
+	var members sync.WaitGroup
+	for i, seat := range nemesis.NewCohort(distances) {
+		members.Go(func() {
+			defer seat.Leave()
+			t := &trial{Attempt: attempts[i], cluster: cluster, seat: seat}
+			t.Alone = crowd == 1
+			if err := t.attempt(ctx); err == nil && seat.Parked() {
+				outcomes[i] = t.Outcome
+			} else if err != nil && (t.Alone || seat.Parked() && !r.died(t, err)) {
+				errs[i] = err
+			}
+			if t.Exited {
+				r.deaths.explain(t.Recipe.Name)
+			}
+		})
+	}
+	members.Wait()
+	return outcomes, cmp.Or(append(errs, cluster.Host.Err(), context.Cause(ctx))...)
+}

@@ -1,0 +1,138 @@
+package nemesis
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Cohort lets many trials share one fault on servers, which each has as its only one. They wait for
+// each other at the step that sets it, and are then parked at their messages until it strikes.
+type Cohort struct {
+	mu       sync.Mutex
+	unstaged int // members that have neither reached that step nor ended
+	awaited  int // members that have neither parked nor ended
+	staged   chan struct{}
+	full     chan struct{}
+	parked   []*strike
+	closed   bool // it is too late to park
+
+	struck  chan struct{}
+	heal    heal
+	err     error
+	healing sync.WaitGroup // the parked members that are not ready for the heal
+}
+
+// errTooLate says that a member reached its message after its cohort's fault had struck.
+var errTooLate = errors.New("the fault had struck already")
+
+// Seat is one trial's place in a cohort.
+type Seat struct {
+	cohort *Cohort
+	// lead is how long it waits after the others have set off, so that all reach their messages together.
+	lead        time.Duration
+	stage, come sync.Once
+	parked      atomic.Bool
+}
+
+// NewCohort returns a seat for each trial, given how long each takes from its step to its message.
+func NewCohort(distances []time.Duration) []*Seat {
+	c := &Cohort{
+		unstaged: len(distances), awaited: len(distances),
+		staged: make(chan struct{}), full: make(chan struct{}), struck: make(chan struct{}),
+	}
+	seats := make([]*Seat, len(distances))
+	for i, distance := range distances {
+		seats[i] = &Seat{cohort: c, lead: slices.Max(distances) - distance}
+	}
+	return seats
+}
+
+func (c *Cohort) countDown(once *sync.Once, left *int, done chan struct{}) {
+	once.Do(func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if *left--; *left == 0 {
+			close(done)
+		}
+	})
+}
+
+// Leave tells the cohort not to wait for a trial that has ended.
+func (s *Seat) Leave() {
+	c := s.cohort
+	c.countDown(&s.stage, &c.unstaged, c.staged)
+	c.countDown(&s.come, &c.awaited, c.full)
+}
+
+// Parked reports whether the trial came in time. If not, the fault hit it with no word in its history.
+func (s *Seat) Parked() bool { return s.parked.Load() }
+
+func (s *Seat) setOff(ctx context.Context) {
+	c := s.cohort
+	c.countDown(&s.stage, &c.unstaged, c.staged)
+	select {
+	case <-c.staged:
+		time.Sleep(s.lead)
+	case <-ctx.Done():
+	}
+}
+
+// park returns once the fault has struck. The first to park strikes for all, when the others have
+// come or its message can wait no longer. The heal happens once all have asked for it.
+func (s *Seat) park(n *Nemesis, own *strike) (heal, error) {
+	c := s.cohort
+	c.mu.Lock()
+	if c.closed {
+		c.mu.Unlock()
+		return nil, errTooLate
+	}
+	c.parked = append(c.parked, own)
+	c.healing.Add(1)
+	s.parked.Store(true)
+	first := len(c.parked) == 1
+	c.mu.Unlock()
+	c.countDown(&s.come, &c.awaited, c.full)
+	if first {
+		c.strike(n, own)
+	}
+	if <-c.struck; c.heal == nil {
+		return nil, c.err
+	}
+	return func() error {
+		c.healing.Done()
+		return c.heal()
+	}, c.err
+}
+
+func (c *Cohort) strike(n *Nemesis, first *strike) {
+	defer close(c.struck)
+	patience := time.After(n.group.Lease / 10)
+	if first.message == nil {
+		patience = time.After(n.group.Lease / 2) // It holds no message back.
+	}
+	select {
+	case <-c.full:
+	case <-patience:
+	}
+	c.mu.Lock()
+	c.closed = true
+	c.mu.Unlock()
+	all := first.target
+	all.fire = func(format string, args ...any) {
+		for _, s := range c.parked {
+			s.servers = all.servers
+			s.fire(format, args...)
+		}
+	}
+	var undo heal
+	if undo, c.err = n.hit(first.fault, &all, first.pick); undo != nil {
+		c.heal = sync.OnceValue(func() error {
+			c.healing.Wait()
+			return errors.Join(undo(), n.group.Cluster.Ready(n.ctx))
+		})
+	}
+}
