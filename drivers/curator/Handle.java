@@ -1,0 +1,16 @@
+/** A client's use of one recipe. It gets one call at a time, on the client's thread. */
+interface Handle {
+    /** Stops any threads of its own, once the session and the last call have ended. */
+    default void close() {}
+
+    /** A lock or an election. The mode is "write", or "read" for a read-write lock. */
+    interface Lock extends Handle {
+        /** Returns false when the time runs out. */
+        boolean acquire(String mode, long timeoutMs) throws Exception;
+
+        /** Says whether it has held ever since its acquire. This comes on another thread, and must not block. */
+        boolean check(String mode);
+
+        void release(String mode) throws Exception;
+    }
+}
