@@ -31,7 +31,13 @@ func Recipes() []recipes.Recipe {
 		unsortedMulti(),
 		retriedAdd(),
 		registerOnce(),
+		noSecondLook(),
+		sharedName(),
+		deleteOnce(),
+		noRollback(),
 		redisBlindDelete(), redisLateExpire(), redisBlindRenew(), redisReplyClock(),
+		redisSplitDelete(),
+		redisDeadWatchdog(),
 	}
 }
 

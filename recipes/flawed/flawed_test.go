@@ -113,6 +113,35 @@ var triggers = map[string]func(*stage) bool{
 			return len(nodes) == 1, err
 		}) != nil
 	},
+	"zk-no-second-look": func(s *stage) bool {
+		s.holder()
+		b := s.actor()
+		b.start(time.Minute, waits)
+		granted := s.actor().start(ample, waits)
+		s.must(b.client.Close())
+		return <-granted
+	},
+	"zk-shared-name": func(s *stage) bool {
+		s.holder()
+		b := s.actor()
+		b.drop(network.Reply, "create")
+		return b.acquire(ample).Held
+	},
+	"zk-delete-once": func(s *stage) bool {
+		a := s.holder()
+		a.drop(network.Request, "delete")
+		a.release()
+		return !s.actor().acquire(ample).Held
+	},
+	"zk-no-rollback": func(s *stage) bool {
+		x, y := s.resource+"/x", s.resource+"/y"
+		s.resources = []string{y}
+		s.holder()
+		s.resources = []string{x, y}
+		s.actor().acquire(0)
+		s.resources = []string{x}
+		return !s.actor().acquire(ample).Held
+	},
 }
 
 // inOppositeOrders keeps a from its second lock until b has asked for both of its own.

@@ -1,0 +1,7 @@
+recipes: {zk-unsorted-multi: progress, zk-multi: pass}
+bound: 2s
+steps:
+  - delay: {client: a, reply: getChildren}
+  - acquire: a
+  - acquire: b
+  - heal: all
