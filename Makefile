@@ -7,6 +7,8 @@ demo:
 	@scripts/install demo
 	@$(MAKE) --no-print-directory build
 	bin/lockpick run ghost-node leader-failover zk-vs-redis
+	@echo; echo "A short search, with no scenario. It should end at a real bug of the library (exit 1)."
+	bin/lockpick explore go-zookeeper --fail-fast; test $$? = 1
 
 # One package at a time: servers that compete for the CPU miss their timeouts.
 test:
@@ -19,6 +21,8 @@ lint:
 	go vet ./...
 	bin/golangci-lint run
 	cd examples/mylock && ../../bin/golangci-lint run
+	cd drivers/python && /usr/bin/flake8 && /usr/bin/mypy
+	javac -Xlint:all,-path -Werror -d bin/classes -cp "$(CURATOR)" drivers/curator/*.java
 	shellcheck .ci/run scripts/*
 
 bench:

@@ -1,6 +1,6 @@
 // Package lockpick tests a distributed lock from go test, on real servers and under faults.
 //
-// Describe the lock as a [Recipe], whose Open returns a [Lock], and pass it to [Run]. [Serve] turns
+// Describe the lock as a [Recipe], whose Open returns a [Lock], and pass it to [Explore] or [Run]. [Serve] turns
 // the same recipe into a driver for the lockpick command.
 package lockpick
 
@@ -37,6 +37,13 @@ type Options struct {
 	Set               map[string]string // server settings
 	Seed              *int64
 	Known             []string // the ids of accepted findings
+
+	// These are for Explore.
+	Depth    *int // 1 by default
+	Budget   time.Duration
+	FailFast bool
+	Shard    string // "I/N"
+	Parallel int
 }
 
 // Run puts the recipe through scenarios, which are built-in names or files, with a subtest for

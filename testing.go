@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -98,7 +97,7 @@ func (x *test) run(names []string) {
 	if !chosen {
 		names = scenarios.Builtin()
 	}
-	known, seed := new(catalog.Catalog), rand.Int64N(1_000_000)
+	known, seed := new(catalog.Catalog), scenarios.NewSeed()
 	var jobs []runner.Job
 	for _, name := range names {
 		s, err := known.Scenario(name)

@@ -41,18 +41,18 @@ func watchNotice(j judge) watcher {
 			return
 		}
 		o := of(h)
-		if taken := expired(h) || o.by != nil && o.by.granted.before(h.yes); taken && !o.reported {
+		if taken := expired(j, h) || o.by != nil && o.by.granted.before(h.yes); taken && !o.reported {
 			o.reported = true
 			j.report(j.breach(m, true, o.tell).among(m.client))
 		}
 	}}
 }
 
-// expired reports whether the hold's own session was ended by force. Without session numbers that
+// expired reports whether the hold's own session was ended by force. Without real sessions that
 // is certain only of a hold that was there at the time.
-func expired(h *hold) bool {
+func expired(j judge, h *hold) bool {
 	return slices.ContainsFunc(h.excuses, func(f *fault) bool {
-		return f.name == history.Expire && f.session == h.session && (h.session != 0 || h.granted.before(f.fired))
+		return f.name == history.Expire && f.session == h.session && (h.session != 0 && !j.terms.Expiring || h.granted.before(f.fired))
 	})
 }
 

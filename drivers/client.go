@@ -3,6 +3,7 @@ package drivers
 import (
 	"context"
 	"encoding/json"
+	"sync/atomic"
 	"time"
 
 	"github.com/lockpick/lockpick/history"
@@ -12,10 +13,11 @@ import (
 // client is one client in a driver, of any kind. The protocol cannot take a request back, and a
 // client gets one at a time, so its calls wait for their replies whatever their contexts say.
 type client struct {
-	process *process
-	number  int64
-	recipe  *recipes.Recipe
-	lease   time.Duration
+	process   *process
+	number    int64
+	recipe    *recipes.Recipe
+	lease     time.Duration
+	slowCheck atomic.Int64 // how long a check took, if it must have waited behind another call
 }
 
 func (c *client) ask(q request) (reply, error) {
@@ -53,7 +55,11 @@ func (c *client) Acquire(_ context.Context, mode recipes.Mode, timeout time.Dura
 }
 
 func (c *client) Check(_ context.Context, mode recipes.Mode) (bool, error) {
+	asked := time.Now()
 	r, err := c.ask(request{Op: history.Check, Mode: mode})
+	if took := time.Since(asked); took > 2*c.lease+time.Second {
+		c.slowCheck.Store(int64(took))
+	}
 	return value[bool](c, history.Check, "true or false", r, err)
 }
 
@@ -87,6 +93,9 @@ func (c *client) Close() error                     { return c.tell(opClose, "") 
 // Hung implements recipes.Hanger. An acquire that has no timeout may wait for ever.
 func (c *client) Hung() error {
 	p := c.process
+	if took := time.Duration(c.slowCheck.Load()); took > 0 {
+		return p.failure("hangs: it took %s to answer check; answer each request on a thread of its own", took.Round(time.Second))
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var oldest *call

@@ -77,7 +77,8 @@ func (d *Driver) Life(ctx context.Context) (context.Context, error) {
 			return nil, err
 		}
 	}
-	if _, err := d.launch(ctx); err != nil {
+	// The driver is every trial's, so the end of one must not cut its start short.
+	if _, err := d.launch(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}
 	return d.process.ctx, nil

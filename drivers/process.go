@@ -79,7 +79,7 @@ func startProcess(command, log string) (_ *process, err error) {
 		p.read(replies)
 		close(drained)
 		if !closedWithin(p.exited, exitPatience) {
-			p.broke("closed its stdout")
+			_ = p.broke("closed its stdout")
 		}
 	}()
 	go func() {
@@ -164,7 +164,22 @@ func (p *process) ask(ctx context.Context, q request) (reply, error) {
 		// Not every call that a dead driver leaves is the one that killed it.
 		return reply{}, errors.New(context.Cause(p.ctx).Error())
 	case <-ctx.Done():
+		if q.Op == opOpen {
+			go p.disown(c)
+		}
 		return reply{}, p.failure("did not answer %s within %s", q.Op, time.Since(c.sent).Round(time.Second))
+	}
+}
+
+// disown closes a client that opens after its caller has gone. It would go on dialling proxies that
+// have been lent to others.
+func (p *process) disown(open *call) {
+	select {
+	case r := <-open.reply:
+		if *r.OK {
+			_, _ = p.ask(p.ctx, request{Op: opClose, Client: open.Client})
+		}
+	case <-p.ctx.Done():
 	}
 }
 

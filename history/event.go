@@ -118,6 +118,8 @@ type Header struct {
 	Seed     int64             `json:"seed,omitempty"`
 	// Clients names the first processes; the rest go by their numbers.
 	Clients []string `json:"clients,omitempty"`
+	// Expiring marks a store whose clients own keys for a time, and whose sessions are stand-ins.
+	Expiring bool `json:"expiring,omitempty"`
 	// Generated marks a run under generated load, which must get work done to pass.
 	Generated bool `json:"generated,omitempty"`
 	// Suspected lists the guarantees that earlier attempts at this trial seemed to break. A

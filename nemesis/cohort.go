@@ -16,6 +16,7 @@ type Cohort struct {
 	unstaged int // members that have neither reached that step nor ended
 	awaited  int // members that have neither parked nor ended
 	staged   chan struct{}
+	due      time.Time // when all should reach their messages
 	full     chan struct{}
 	parked   []*strike
 	closed   bool // it is too late to park
@@ -26,16 +27,18 @@ type Cohort struct {
 	healing sync.WaitGroup // the parked members that are not ready for the heal
 }
 
-// errTooLate says that a member reached its message after its cohort's fault had struck.
-var errTooLate = errors.New("the fault had struck already")
+// errOutOfStep says that a member reached its message too soon or too late for its cohort's fault.
+var errOutOfStep = errors.New("it was out of step with its cohort")
 
 // Seat is one trial's place in a cohort.
 type Seat struct {
 	cohort *Cohort
 	// lead is how long it waits after the others have set off, so that all reach their messages together.
-	lead        time.Duration
-	stage, come sync.Once
-	parked      atomic.Bool
+	lead, distance time.Duration
+	stage, come    sync.Once
+	parked         atomic.Bool
+	early          atomic.Int64
+	dismiss        func()
 }
 
 // NewCohort returns a seat for each trial, given how long each takes from its step to its message.
@@ -46,7 +49,7 @@ func NewCohort(distances []time.Duration) []*Seat {
 	}
 	seats := make([]*Seat, len(distances))
 	for i, distance := range distances {
-		seats[i] = &Seat{cohort: c, lead: slices.Max(distances) - distance}
+		seats[i] = &Seat{cohort: c, lead: slices.Max(distances) - distance, distance: distance, dismiss: func() {}}
 	}
 	return seats
 }
@@ -68,6 +71,25 @@ func (s *Seat) Leave() {
 	c.countDown(&s.come, &c.awaited, c.full)
 }
 
+// Attend returns a context that ends if the trial turns out to be out of step, and so of no use.
+func (s *Seat) Attend(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := context.WithCancel(ctx)
+	s.dismiss = stop
+	go func() {
+		select {
+		case <-s.cohort.struck:
+			if !s.Parked() {
+				stop()
+			}
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, stop
+}
+
+// Early is how much too soon the trial reached its message, if it was sent away for that.
+func (s *Seat) Early() time.Duration { return time.Duration(s.early.Load()) }
+
 // Parked reports whether the trial came in time. If not, the fault hit it with no word in its history.
 func (s *Seat) Parked() bool { return s.parked.Load() }
 
@@ -76,7 +98,13 @@ func (s *Seat) setOff(ctx context.Context) {
 	c.countDown(&s.stage, &c.unstaged, c.staged)
 	select {
 	case <-c.staged:
-		time.Sleep(s.lead)
+		c.mu.Lock()
+		if c.due.IsZero() {
+			c.due = time.Now().Add(s.lead + s.distance)
+		}
+		start := time.Until(c.due) - s.distance
+		c.mu.Unlock()
+		time.Sleep(start)
 	case <-ctx.Done():
 	}
 }
@@ -86,9 +114,12 @@ func (s *Seat) setOff(ctx context.Context) {
 func (s *Seat) park(n *Nemesis, own *strike) (heal, error) {
 	c := s.cohort
 	c.mu.Lock()
-	if c.closed {
+	// One that came far too soon would set the fault off before the others had a chance.
+	if early := time.Until(c.due); c.closed || early > n.group.Lease/25 && c.awaited > 1 {
 		c.mu.Unlock()
-		return nil, errTooLate
+		s.early.Store(int64(max(0, early)))
+		s.dismiss()
+		return nil, errOutOfStep
 	}
 	c.parked = append(c.parked, own)
 	c.healing.Add(1)
@@ -110,13 +141,9 @@ func (s *Seat) park(n *Nemesis, own *strike) (heal, error) {
 
 func (c *Cohort) strike(n *Nemesis, first *strike) {
 	defer close(c.struck)
-	patience := time.After(n.group.Lease / 10)
-	if first.message == nil {
-		patience = time.After(n.group.Lease / 2) // It holds no message back.
-	}
 	select {
 	case <-c.full:
-	case <-patience:
+	case <-time.After(n.group.Lease / 5):
 	}
 	c.mu.Lock()
 	c.closed = true

@@ -141,7 +141,7 @@ func (n *Nemesis) strike(s *strike, m *network.Message) (lasts bool) {
 	} else {
 		s.heal, s.miss = n.hit(s.fault, &s.target, s.pick)
 	}
-	if !errors.Is(s.miss, store.ErrNoTarget) && !errors.Is(s.miss, errTooLate) {
+	if !errors.Is(s.miss, store.ErrNoTarget) && !errors.Is(s.miss, errOutOfStep) {
 		n.fail(s.miss)
 	}
 	if s.heal != nil {

@@ -3,6 +3,7 @@
 package scenarios
 
 import (
+	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -30,6 +31,9 @@ type Scenario struct {
 	Workload  *Workload
 	Nemesis   *Nemesis
 }
+
+// NewSeed draws a seed that is short enough to type.
+func NewSeed() int64 { return rand.Int64N(1_000_000) }
 
 // Expectation is a recipe, and Pass or a guarantee that it must be seen to break.
 type Expectation struct {

@@ -26,7 +26,7 @@ type plainStep struct {
 
 var plainSteps = map[string]plainStep{
 	Acquire: {keys: []string{"client", "mode", "timeout"}, calls: true, takes: true},
-	try:     {keys: []string{"client", "mode"}, calls: true},
+	try:     {keys: []string{"client", "mode"}, calls: true, takes: true},
 	Release: {keys: []string{"client", "mode"}, calls: true},
 	Await:   {keys: []string{"client"}},
 	Sleep:   {keys: []string{"for"}},

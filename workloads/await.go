@@ -44,7 +44,7 @@ func (c *Client) awaitUnless(ctx context.Context, enough func() bool) error {
 		if quiet, _ := g.trouble.quiet(); quiet < g.Bound+slack {
 			return false
 		}
-		if w == nil || w.deadline.IsZero() {
+		if w == nil || w.deadline.IsZero() || w.campaign {
 			return true
 		}
 		if g.stuck() {

@@ -8,7 +8,7 @@ import (
 	"github.com/lockpick/lockpick/recipes"
 )
 
-// mostFailures is how often a call that must succeed may fail with no fault active.
+// mostFailures is how often a call that must succeed may fail with no fault on its client.
 const mostFailures = 3
 
 // call records an invocation, makes the call, and records the completion that f fills in. It
@@ -29,11 +29,16 @@ func (c *Client) call(invoke history.Event, f func(completion *history.Event) er
 	return there && err == nil
 }
 
-// change makes a call that others may be waiting for.
-func (c *Client) change(invoke history.Event, f func(completion *history.Event) error) bool {
-	c.group.trouble.stir()
-	defer c.group.trouble.stir()
-	return c.call(invoke, f)
+// change makes a call that others may be waiting for. A retry that fails again is no news to them.
+func (c *Client) change(invoke history.Event, retry bool, f func(completion *history.Event) error) bool {
+	if !retry {
+		c.group.trouble.stir()
+	}
+	done := c.call(invoke, f)
+	if done || !retry {
+		c.group.trouble.stir()
+	}
+	return done
 }
 
 // look makes a call that changes nothing.
@@ -45,10 +50,10 @@ func (c *Client) look(name string, a attempt, f func(completion *history.Event) 
 }
 
 // insist repeats a call that lets go of something, as a careful user would.
-func (c *Client) insist(call func() bool) bool {
+func (c *Client) insist(call func(retry bool) bool) bool {
 	g := c.group
-	for failures := 0; !call(); {
-		if _, faulty := g.trouble.quiet(); !faulty {
+	for failures, retry := 0, false; !call(retry); retry = true {
+		if !g.trouble.touches(c.Process, 0) {
 			failures++
 		}
 		if !c.present() || failures == mostFailures || sleep(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {

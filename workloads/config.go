@@ -14,6 +14,9 @@ func ConfigFor(s scenarios.Scenario, r recipes.Recipe, cluster *store.Cluster, l
 		Servers: slices.Clone(line.Addrs), Topology: s.Topology, Resource: resource, Lease: s.Lease,
 		Primary: cluster.Layout.Primary, Replicas: cluster.Layout.Replicas, Permits: permits(s, r),
 	}
+	if plain(s, r, cluster) {
+		config.Topology, config.Primary = cluster.Store.Topologies[0], ""
+	}
 	switch r.Kind {
 	case recipes.Multi:
 		for _, name := range multiOrders[nth%len(multiOrders)] {
@@ -23,6 +26,11 @@ func ConfigFor(s scenarios.Scenario, r recipes.Recipe, cluster *store.Cluster, l
 		config.Instance = name
 	}
 	return config
+}
+
+// plain reports whether a recipe must be spared the scenario's topology, which it does not know.
+func plain(s scenarios.Scenario, r recipes.Recipe, cluster *store.Cluster) bool {
+	return cluster.Layout.Plain && !slices.Contains(r.Topologies, s.Topology)
 }
 
 // multiOrders are the locks that clients of a multi-lock name, in turn. Any two of them share a

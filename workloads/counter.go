@@ -16,7 +16,7 @@ func (c *Client) add() (added bool) {
 			got()
 		}
 	}()
-	return c.change(history.Event{F: history.Add}, func(e *history.Event) (err error) {
+	return c.change(history.Event{F: history.Add}, false, func(e *history.Event) (err error) {
 		var value int64
 		if value, added, err = c.counter().Add(c.group.ctx); added {
 			e.Value = history.Int(value)

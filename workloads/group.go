@@ -124,7 +124,7 @@ func (g *Group) open(ctx context.Context) error {
 
 // enrol adds a client that is not yet connected.
 func (g *Group) enrol(name string, r *resource) (*Client, error) {
-	line, err := g.Cluster.Line(r.path)
+	line, err := g.Cluster.LineFor(r.path, plain(g.Scenario, g.Recipe, g.Cluster))
 	if err != nil {
 		return nil, err
 	}

@@ -38,9 +38,7 @@ type scriptedCall struct {
 }
 
 var calls = map[string]scriptedCall{
-	scenarios.Acquire: {recipes.Kind.Locks, true, func(c *Client, s scenarios.Step) {
-		c.acquire(attempt{mode: modeOf(s), timeout: c.group.timeout(s)})
-	}},
+	scenarios.Acquire:    {recipes.Kind.Locks, true, (*Client).acquireStep},
 	scenarios.Release:    {recipes.Kind.Locks, false, func(c *Client, s scenarios.Step) { c.release(modeOf(s)) }},
 	scenarios.Add:        {is(recipes.Counter), false, func(c *Client, _ scenarios.Step) { c.add() }},
 	scenarios.Get:        {is(recipes.Counter), false, func(c *Client, _ scenarios.Step) { c.get(attempt{}) }},

@@ -14,10 +14,13 @@ type attempt struct {
 	mode         recipes.Mode
 	timeout      time.Duration
 	again, probe bool
+	campaign     bool // it is one of the short calls of a deposed leader
+	timed        bool // a script has set the timeout, and wants to see it run out
 }
 
 // wait is a pending acquire.
 type wait struct {
+	attempt
 	deadline time.Time // zero if the recipe cannot time out
 	giveUp   context.CancelFunc
 }
@@ -35,7 +38,7 @@ func (c *Client) acquire(a attempt) (granted, answered bool) {
 	ctx, giveUp := context.WithCancel(g.ctx)
 	defer giveUp()
 	invoke := history.Event{F: history.Acquire, Mode: a.mode, Again: a.again, Probe: a.probe}
-	w := &wait{giveUp: giveUp}
+	w := &wait{giveUp: giveUp, attempt: a}
 	if g.Recipe.Has(recipes.Timeout) {
 		invoke.Timeout, w.deadline = &a.timeout, time.Now().Add(a.timeout)
 	}
@@ -104,7 +107,7 @@ func (c *Client) release(mode recipes.Mode) {
 	h := c.hold(mode)
 	if h != nil && h.depth > 1 {
 		h.depth--
-		c.callRelease(mode)
+		c.callRelease(mode, false)
 		h.ask()
 		return
 	}
@@ -117,14 +120,14 @@ func (c *Client) release(mode recipes.Mode) {
 	} else if _, candidate := c.pending(); !candidate {
 		return
 	}
-	c.insist(func() bool { return c.callRelease(mode) })
+	c.insist(func(retry bool) bool { return c.callRelease(mode, retry) })
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.candidate, c.resigning = false, false
 }
 
-func (c *Client) callRelease(mode recipes.Mode) bool {
-	return c.change(history.Event{F: history.Release, Mode: mode}, func(*history.Event) error {
+func (c *Client) callRelease(mode recipes.Mode, retry bool) bool {
+	return c.change(history.Event{F: history.Release, Mode: mode}, retry, func(*history.Event) error {
 		return c.lock().Release(c.group.ctx, mode)
 	})
 }
@@ -156,8 +159,13 @@ func (c *Client) recover(mode recipes.Mode) {
 // campaign waits to lead again, in short calls so that it can resign between them.
 func (c *Client) campaign() {
 	g := c.group
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.resigning = false
+	}()
 	for again := false; c.present() && !c.wantsOut(); again = true {
-		granted, answered := c.acquire(attempt{mode: recipes.Write, timeout: g.Lease / 4, again: again})
+		granted, answered := c.acquire(attempt{mode: recipes.Write, timeout: g.Lease / 4, again: again, campaign: true})
 		if granted || !answered && sleep(g.ctx, g.Lease/10) != nil {
 			return
 		}

@@ -27,24 +27,26 @@ func (c *Client) listed() listing {
 	return c.listing
 }
 
-func (c *Client) relist(f string, call func(context.Context) error, then listing) bool {
+func (c *Client) relist(f string, retry bool, call func(context.Context) error, then listing) bool {
 	set := func(to listing) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.listing = to
 	}
 	set(eitherWay)
-	done := c.change(history.Event{F: f}, func(*history.Event) error { return call(c.group.ctx) })
+	done := c.change(history.Event{F: f}, retry, func(*history.Event) error { return call(c.group.ctx) })
 	if done {
 		set(then)
 	}
 	return done
 }
 
-func (c *Client) register() bool { return c.relist(history.Register, c.registry().Register, listed) }
+func (c *Client) register() {
+	c.relist(history.Register, false, c.registry().Register, listed)
+}
 
 func (c *Client) unregister() bool {
-	return c.insist(func() bool { return c.relist(history.Unregister, c.registry().Unregister, unlisted) })
+	return c.insist(func(retry bool) bool { return c.relist(history.Unregister, retry, c.registry().Unregister, unlisted) })
 }
 
 func (c *Client) list(a attempt) (names []string, answered bool) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 )
@@ -67,6 +68,8 @@ func (c *Client) step(ctx context.Context, i int, stranger bool) (stuck bool, er
 		if err := g.awaitLeader(ctx); err != nil {
 			return false, err
 		}
+	}
+	if step.Do == scenarios.Release || step.Do == scenarios.Acquire && !closed(c.idle()) {
 		c.stopCampaign()
 	}
 	if step.Do == scenarios.Resume {
@@ -74,10 +77,11 @@ func (c *Client) step(ctx context.Context, i int, stranger bool) (stuck bool, er
 		return false, c.settle(ctx, step, math.MaxInt)
 	}
 	busy := !closed(c.idle())
-	// An unfair lock may have gone to someone whose release comes later, so this one takes its turn.
-	deferred := false
+	// The lock may have gone to someone whose release comes later. A release then takes its turn at
+	// once, and any other step when the holder's lease would have run out by itself.
+	deferred, began := false, time.Now()
 	if err := c.awaitUnless(ctx, func() bool {
-		deferred = step.Do == scenarios.Release && c.behindHealthyHolder()
+		deferred = (step.Do == scenarios.Release || time.Since(began) > g.Lease+g.Lease/4) && c.behindHealthyHolder()
 		return deferred
 	}); err != nil || busy && g.stuck() {
 		return err == nil, err
@@ -92,7 +96,7 @@ func (c *Client) step(ctx context.Context, i int, stranger bool) (stuck bool, er
 	c.prepareStall(step.Stall)
 	c.start(func() {
 		if g.trace(Sighting{Step: i, Client: c.Name}); stranger {
-			c.callRelease(modeOf(step))
+			c.callRelease(modeOf(step), false)
 		} else {
 			calls[step.Do].make(c, step)
 		}
@@ -101,6 +105,22 @@ func (c *Client) step(ctx context.Context, i int, stranger bool) (stuck bool, er
 		return false, nil
 	}
 	return false, c.settle(ctx, step, before)
+}
+
+// acquireStep makes a timed acquire again if it throws while the servers are under a fault. A lock
+// that gives up at the first error would otherwise sit out the failover that it is there to meet.
+func (c *Client) acquireStep(step scenarios.Step) {
+	g := c.group
+	a := attempt{mode: modeOf(step), timeout: g.timeout(step), timed: step.Timeout != nil}
+	for deadline := time.Now().Add(a.timeout); ; a.again = true {
+		if _, answered := c.acquire(a); answered || !a.timed || !c.present() || !g.trouble.touches(history.Nemesis, 0) {
+			return
+		}
+		if _ = sleep(g.ctx, 50*time.Millisecond); time.Now().After(deadline) {
+			return
+		}
+		a.timeout = time.Until(deadline)
+	}
 }
 
 // settle waits until a call has returned or has got as far as it can. A fault that lasts, and has
@@ -122,7 +142,7 @@ func (c *Client) settle(ctx context.Context, step scenarios.Step, before int) er
 func (c *Client) behindHealthyHolder() bool {
 	g := c.group
 	w, _ := c.pending()
-	return w != nil && c.wire.parked.Load() && slices.ContainsFunc(c.resource.holders(), func(h *hold) bool {
+	return w != nil && !w.timed && c.wire.parked.Load() && slices.ContainsFunc(c.resource.holders(), func(h *hold) bool {
 		return h.client != c && closed(h.client.idle()) && !g.trouble.touches(h.client.Process, g.Lease+g.Lease/4)
 	})
 }

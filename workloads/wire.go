@@ -3,6 +3,7 @@ package workloads
 import (
 	"regexp"
 	"sync/atomic"
+	"time"
 
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/network"
@@ -39,6 +40,9 @@ func (w *wire) observe(m *network.Message) {
 	c, g := w.client, w.client.group
 	if m.Lease > 0 {
 		w.lease.Store(int64(m.Lease))
+	}
+	if m.Took > g.Scenario.Lease/3+g.Scenario.RTT && w.watching.Load() && c.present() && !g.trouble.touches(c.Process, g.Bound+m.Took) {
+		g.starved("a server took %s to answer %s, with no fault on it", m.Took.Round(time.Millisecond), c.Name)
 	}
 	if m.Routine || m.Kind == "" || !w.watching.Load() {
 		return

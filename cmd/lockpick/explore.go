@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -38,6 +40,7 @@ func exploreCommand(names *catalog.Catalog) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			spareTheCollector()
 			e.Runner, e.Output = runner.New(out.runnerOptions(&f.trialFlags)), out.Output
 			live := report.NewLive(cmd.ErrOrStderr(), func() string { return statusLine(e.Status()) })
 			out.progress.SetOutput(live)
@@ -48,7 +51,7 @@ func exploreCommand(names *catalog.Catalog) *cobra.Command {
 			run, err := e.Run(cmd.Context())
 			live.Close()
 			if err := errors.Join(err, e.Runner.Close()); err != nil {
-				return err
+				return out.abandon([]result.Run{run}, f.seed, err)
 			}
 			out.Run(run)
 			return out.finish(result.New([]result.Run{run}, f.seed, time.Since(out.began)))
@@ -89,4 +92,13 @@ func statusLine(s explore.Status) string {
 	}
 	return fmt.Sprintf("%s; %.0f a second, %d at once; %s; %.0fs",
 		line, float64(s.Trials)/s.Elapsed.Seconds(), s.AtOnce, report.Count(s.Findings, "finding"), s.Elapsed.Seconds())
+}
+
+// spareTheCollector trades memory, up to a limit, for fewer collections. A search makes garbage fast:
+// go-zookeeper alone allocates 1.5 MB for each client.
+func spareTheCollector() {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(850e6)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,7 +45,7 @@ func (f *trialFlags) add(cmd *cobra.Command) {
 func (f *trialFlags) resolve(cmd *cobra.Command) (err error) {
 	interruptible(cmd)
 	if f.seeded = cmd.Flags().Changed("seed"); !f.seeded {
-		f.seed = rand.Int64N(1_000_000)
+		f.seed = scenarios.NewSeed()
 	}
 	if cmd.Flags().Changed("parallel") && (f.parallel < 1 || f.parallel > maxParallel) {
 		return fmt.Errorf("--parallel must be from 1 to %d", maxParallel)

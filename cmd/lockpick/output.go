@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"log"
 	"time"
@@ -47,6 +48,15 @@ func (f *outputFlags) open(cmd *cobra.Command, alwaysSaves bool) (o *output, err
 
 func (o *output) runnerOptions(f *trialFlags) runner.Options {
 	return runner.Options{Parallel: f.parallel, Progress: o.progress}
+}
+
+// abandon saves what a command had found when it could not go on, and returns why.
+func (o *output) abandon(runs []result.Run, seed int64, cause error) error {
+	if len(runs) == 0 {
+		return cause
+	}
+	r := result.New(runs, seed, time.Since(o.began), "it could not go on: "+cause.Error())
+	return errors.Join(cause, o.Folder.Save(r))
 }
 
 // finish saves and prints the result, and returns its exit code.

@@ -46,7 +46,7 @@ func runCommand(names *catalog.Catalog) *cobra.Command {
 			}
 			runs, err := runner.New(out.runnerOptions(&f.trialFlags)).RunAll(cmd.Context(), jobs, out.Output, func(_ int, run result.Run) { out.Run(run) })
 			if err != nil {
-				return err
+				return out.abandon(runs, jobs[0].Seed, err)
 			}
 			return out.finish(result.New(runs, jobs[0].Seed, time.Since(out.began), interruption(cmd)...))
 		},

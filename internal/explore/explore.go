@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/catalog"
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/runner"
@@ -61,6 +62,7 @@ type Explorer struct {
 	began      time.Time
 	stop       context.CancelCauseFunc // ends the search, but not the work on what it has found
 	searching  context.Context
+	recording  []history.Event // of the first script, to show for a search with no finding
 
 	mu       sync.Mutex
 	seen     map[string]bool // the points and trials of depth 1
@@ -133,12 +135,21 @@ func (e *Explorer) Run(ctx context.Context) (result.Run, error) {
 		return err
 	})
 	err := work.Wait()
+	if err != nil || ctx.Err() != nil {
+		e.unfinished(cmp.Or(ctx.Err(), err))
+	}
 	if ctx.Err() != nil {
 		err = nil
-	} else if err == nil && len(e.findings.saved) == 0 {
+	} else if err == nil && !slices.ContainsFunc(e.findings.saved, func(v result.Violation) bool { return !v.Known }) {
 		err = e.Runner.Unexplained()
 	}
-	return e.sum(), err
+	run := e.sum()
+	if run.History == "" && e.recording != nil {
+		var failure error
+		run.History, failure = e.Output.Folder.SaveHistory("recording", e.recording)
+		err = cmp.Or(err, failure)
+	}
+	return run, err
 }
 
 func (e *Explorer) search(ctx context.Context) error {
@@ -150,7 +161,9 @@ func (e *Explorer) search(ctx context.Context) error {
 		defer agenda.close()
 		recordings, next := map[int][]runner.Sighting{}, 0
 		return e.tryAll(working, e.errands(e.scripts), func(i int, o runner.Outcome) {
-			e.take(e.scripts[i], o)
+			if e.take(e.scripts[i], o); i == 0 {
+				e.recording = o.Events
+			}
 			for recordings[i] = o.Trace; e.Depth > 0 && recordings[next] != nil; next++ {
 				agenda.add(e.enumerate(e.scripts[next], recordings[next]))
 			}

@@ -15,7 +15,8 @@ import (
 	"github.com/lockpick/lockpick/scenarios"
 )
 
-// mostLooks is how many trials of one sort are looked into before it is taken for chance.
+// mostLooks is how many trials of one sort are looked into in turn. If none recurs, it is
+// one in so many of those that follow.
 const mostLooks = 3
 
 // hit is a trial that seemed to break a guarantee.
@@ -24,6 +25,7 @@ type hit struct {
 	checker.Violation
 	outcome runner.Outcome
 	after   time.Duration
+	proved  bool // its first history shows it beyond doubt: it rests on no time bound
 }
 
 // sort is equal for hits that surely have one cause.
@@ -85,7 +87,7 @@ func (e *Explorer) suspect(h hit) {
 		f.hits[s.id]++
 		return
 	}
-	if s.count++; s.looks+len(s.waiting) < mostLooks {
+	if s.count++; s.looks+len(s.waiting) < mostLooks || len(s.waiting) == 0 && (h.proved || s.count%mostLooks == 0) {
 		s.waiting = append(s.waiting, h)
 		e.lookNext(s)
 	}
@@ -136,7 +138,7 @@ func (e *Explorer) claim(s *sort, h hit, confirmed *hit) bool {
 		e.Confirmed(id)
 	}
 	// A fault that kills the driver takes hundreds of other trials with it, each time.
-	if e.FailFast && e.Output.Known.Lacks(confirmed.Violation) || confirmed.outcome.Exited {
+	if e.Output.Known.Lacks(confirmed.Violation) && (e.FailFast || confirmed.outcome.Exited) {
 		e.stop(errFound)
 	}
 	return true
@@ -166,7 +168,7 @@ func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.
 	hits := make([][]hit, len(variants))
 	return hits, e.tryAll(ctx, errands, func(i int, o runner.Outcome) {
 		if v := slices.IndexFunc(o.Report.Violations, fits); v >= 0 {
-			hits[i/times] = append(hits[i/times], hit{errands[i].trial, o.Report.Violations[v], o, h.after})
+			hits[i/times] = append(hits[i/times], hit{errands[i].trial, o.Report.Violations[v], o, h.after, h.proved})
 		}
 	})
 }
@@ -175,15 +177,19 @@ func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.
 // fewer faults, or with the fault at an idle moment instead of at a message.
 func (e *Explorer) confirm(ctx context.Context, h hit) (*hit, error) {
 	variants := append(e.simpler(h.trial), h.scenario)
-	hits, err := e.recurrences(ctx, h, variants, 2, func(v checker.Violation) bool { return v.Guarantee == h.Guarantee })
+	// A busy machine can imitate a violation that rests on a time bound once, but hardly twice more.
+	times, needed := 3, 2
+	if h.proved {
+		times, needed = 2, 1
+	}
+	hits, err := e.recurrences(ctx, h, variants, times, func(v checker.Violation) bool { return v.Guarantee == h.Guarantee })
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(hits, func(runs []hit) bool { return len(runs) > 0 }); i >= 0 {
+	if i := slices.IndexFunc(hits, func(runs []hit) bool { return len(runs) >= needed }); i >= 0 {
 		return &hits[i][0], nil
 	}
-	// What needs no time bound is proved by its own history, however rarely it comes back.
-	if slices.ContainsFunc(h.outcome.Report.Violations, func(v checker.Violation) bool { return v.ID == h.ID }) {
+	if h.proved {
 		return &h, nil
 	}
 	return nil, nil
@@ -203,6 +209,13 @@ func (e *Explorer) present(ctx context.Context, h hit) error {
 		if hits, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, replays, h.same); err == nil {
 			v.Recurred, v.Replays = len(hits[0]), replays
 		}
+	}
+	if v.Replays > 0 && v.Recurred == 0 && !h.proved {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		delete(e.findings.claimed, h.ID)
+		e.doubt(h.ID + " recurred at first, and then in none of its replays")
+		return nil
 	}
 	v.Violation = h.Violation
 	job := e.job

@@ -38,6 +38,10 @@ func atMessages(p point) bool { return p.at != nil }
 func whenIdle(p point) bool   { return p.at == nil }
 func atAnswers(p point) bool  { return p.at != nil && p.at.Kind != network.Request }
 
+// beforeServers leaves out replies and events, which have left the servers already: a fault on those
+// then is one just before the client's next request, or at the idle moment that follows.
+func beforeServers(p point) bool { return !atAnswers(p) }
+
 // movesFor lists the moves that a cluster has a place for, likeliest to break a lock first.
 //
 // Just after one message is just before the next, for all but a cut, which tells the client at once.
@@ -62,12 +66,12 @@ func movesFor(s store.Store, layout store.Layout) []move {
 		{fault: lasting(history.Pause, leases(1.5)), where: anywhere, ends: outlastLast},
 		{fault: lasting("partition", leases(1.5)), where: atMessages, ends: blockingEnds},
 		{fault: lasting("linger", lingering), where: atMessages, ends: outlast(scenarios.Span{Leases: 3.3, Fixed: time.Second})},
-		{fault: onLeader("kill", leases(1.5)), where: anywhere, ends: outlast(leases(1.5))},
-		{fault: onLeader("isolate", leases(2)), where: anywhere, ends: outlastLast},
-		{fault: onLeader("freeze", leases(1.5)), where: anywhere, ends: outlast(leases(1.5))},
+		{fault: onLeader("kill", leases(1.5)), where: beforeServers, ends: outlast(leases(1.5))},
+		{fault: onLeader("isolate", leases(2)), where: beforeServers, ends: outlastLast},
+		{fault: onLeader("freeze", leases(1.5)), where: beforeServers, ends: outlast(leases(1.5))},
 	}
 	if layout.Voters > 1 {
-		moves = append(moves, move{fault: onLeader("wipe", scenarios.Span{Fixed: 20 * time.Millisecond}), where: anywhere, ends: outlast(leases(0.5))})
+		moves = append(moves, move{fault: onLeader("wipe", scenarios.Span{Fixed: 20 * time.Millisecond}), where: beforeServers, ends: outlast(leases(0.5))})
 	}
 	if layout.Voters > 1 && !layout.Peers {
 		moves = slices.Insert(moves, 2, move{fault: scenarios.Step{Do: "partition", From: scenarios.Follower, For: leases(1)}, where: anywhere})

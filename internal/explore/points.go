@@ -10,8 +10,13 @@ import (
 	"github.com/lockpick/lockpick/scenarios"
 )
 
-// mostRepeats is how often a message that repeats on a timer is a point.
-const mostRepeats = 2
+const (
+	// mostRepeats is how often a message that repeats on a timer is a point.
+	mostRepeats = 2
+	// A recording's round trips are quicker than a cohort's, and its pauses are the same.
+	crowding = 4
+	pause    = 80 * time.Millisecond
+)
 
 // point is a place for a fault: a message of a client, or a moment at which it holds or waits.
 type point struct {
@@ -21,7 +26,7 @@ type point struct {
 	next   int              // the first step that comes after it has fired
 
 	time     time.Duration // in the recording
-	distance time.Duration // from arm to the message
+	distance time.Duration // from arm to the message, in a cohort
 	// setting is what led up to it, in terms that do not depend on the script.
 	setting string
 }
@@ -40,16 +45,26 @@ func pointsOf(s scenarios.Scenario, trace []runner.Sighting) (points []point) {
 	began := map[int]time.Duration{}
 	walkers := map[string]*walker{}
 	step := 0
+	var clock, last time.Duration // as it would run in a crowd
+	armed := map[int]time.Duration{}
 	for i, seen := range trace {
+		if !seen.Ping {
+			if gap := seen.Time - last; gap > pause {
+				clock += gap
+			} else {
+				clock += crowding * min(gap, 2*time.Millisecond)
+			}
+			last = seen.Time
+		}
 		if seen.Client == "" {
-			if step, began[seen.Step] = seen.Step, seen.Time; step == len(s.Steps) {
+			if step, began[seen.Step], armed[seen.Step] = seen.Step, seen.Time, clock; step == len(s.Steps) {
 				break
 			}
 		} else if seen.Kind == "" {
 			walkers[seen.Client] = &walker{arm: seen.Step, call: s.Steps[seen.Step].Do, counts: map[scenarios.Point]int{}}
 		} else if w := walkers[seen.Client]; w != nil && !seen.Ping {
 			if p, ok := w.visit(seen, trace[i+1:]); ok {
-				p.next, p.time, p.distance = after(s.Steps, step, seen.Client), seen.Time, seen.Time-began[w.arm]
+				p.next, p.time, p.distance = after(s.Steps, step, seen.Client), seen.Time, clock-armed[w.arm]
 				points = append(points, p)
 			}
 		}

@@ -3,7 +3,6 @@ package explore
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/lockpick/lockpick/internal/runner"
@@ -88,7 +87,7 @@ func (e *Explorer) shrink(ctx context.Context, h hit) (hit, error) {
 		times = 1
 	}
 	var hunch []scenarios.Scenario
-	for !errors.Is(context.Cause(e.searching), errBudget) {
+	for {
 		variants, tried := hunch, make([][]int, len(hunch))
 		for _, cut := range cuts(h.scenario) {
 			for _, s := range e.without(h.scenario, cut) {
@@ -109,9 +108,8 @@ func (e *Explorer) shrink(ctx context.Context, h hit) (hit, error) {
 			}
 		}
 		if len(best.scenario.Steps) == len(h.scenario.Steps) {
-			break
+			return h, nil
 		}
 		hunch, h = e.without(h.scenario, good), best
 	}
-	return h, nil
 }

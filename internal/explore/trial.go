@@ -73,23 +73,34 @@ func broken(o runner.Outcome) []checker.Violation {
 // settled reports whether another try would add nothing.
 func settled(o runner.Outcome) bool { return !o.Report.Starved && (!missed(o) || len(broken(o)) > 0) }
 
-// final gives a point that was not reached a second chance, and a starved trial more.
+// final gives a point that was not reached a second chance, a latecomer to its cohort a third, and
+// a starved trial more.
 func final(o runner.Outcome, tries int) bool {
-	return settled(o) || tries == mostTries || !o.Report.Starved && tries > 1
+	return settled(o) || tries == mostTries || !o.Report.Starved && tries > 1 && (o.Header != nil || tries > 2)
 }
 
 // errand is a trial to run, and how.
 type errand struct {
 	*trial
-	suspected []string
-	crowd     int
-	admitted  func() // called when it is no longer waiting to connect
+	suspected  []string
+	crowd      int
+	correction time.Duration // of its distance
+	admitted   func()        // called when it is no longer waiting to connect
+}
+
+// correct has a trial that was out of step with its cohort set off later or sooner next time.
+func (x *errand) correct(o runner.Outcome) {
+	if o.Early > 0 {
+		x.correction -= o.Early
+	} else if o.Header == nil {
+		x.correction += pause
+	}
 }
 
 func (e *Explorer) attempt(x errand) runner.Attempt {
 	job := e.job
 	job.Scenario = x.scenario
-	return runner.Attempt{Job: job, Suspected: x.suspected, Distance: x.distance, Admit: func(ctx context.Context) func() {
+	return runner.Attempt{Job: job, Suspected: x.suspected, Distance: max(0, x.distance+x.correction), Admit: func(ctx context.Context) func() {
 		if x.admitted != nil {
 			defer x.admitted()
 		}
@@ -145,12 +156,13 @@ func (e *Explorer) tryAll(ctx context.Context, errands []errand, done func(int, 
 	return work.Wait()
 }
 
-// tryTogether runs the errands of one cohort. The latecomers and the starved go again, in smaller ones.
+// tryTogether runs the errands of one cohort. The latecomers and the starved go again.
 func (e *Explorer) tryTogether(ctx context.Context, errands []errand, waiting []int, done func(int, runner.Outcome)) error {
 	crowd := errands[waiting[0]].crowd
-	for tries, size := 1, min(cohortSize, crowd); len(waiting) > 0; tries, size = tries+1, max(1, size/2) {
+	for tries := 1; len(waiting) > 0; tries++ {
 		var again []int
-		for members := range slices.Chunk(waiting, evenly(len(waiting), size)) {
+		died := false
+		for members := range slices.Chunk(waiting, evenly(len(waiting), min(cohortSize, crowd))) {
 			attempts := make([]runner.Attempt, len(members))
 			for m, i := range members {
 				attempts[m] = e.attempt(errands[i])
@@ -160,14 +172,19 @@ func (e *Explorer) tryTogether(ctx context.Context, errands []errand, waiting []
 				return err
 			}
 			for m, i := range members {
-				if e.ran(outcomes[m]); final(outcomes[m], tries) {
+				if e.ran(outcomes[m]); outcomes[m].Died {
+					again, died = append(again, i), true
+				} else if final(outcomes[m], tries) {
 					done(i, outcomes[m])
 				} else {
 					again = append(again, i)
+					errands[i].correct(outcomes[m])
 				}
 			}
 		}
-		waiting = again
+		if waiting = again; died {
+			crowd, tries = runner.Fewer(crowd), tries-1
+		}
 	}
 	return nil
 }

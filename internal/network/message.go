@@ -42,7 +42,7 @@ type Meaning struct {
 	Detail  string // of a reply: what came back, for people
 
 	Routine   bool // it only keeps a session or a hold alive
-	Ping      bool // it is routine, and is not worth a fault
+	Ping      bool // it is no place for a search to put a fault
 	Handshake bool // it opens or resumes a session
 	Resumes   bool // the handshake asks for an earlier session
 	Tentative bool // named alone in a scenario, it counts only if it succeeds
@@ -50,6 +50,7 @@ type Meaning struct {
 
 	Place   int64         // the place in a queue that this reply gives
 	Session int           // which of the client's sessions it belongs to, from 1
+	Took    time.Duration // from its request, for a reply that a server gives without waiting for anything
 	Lease   time.Duration // the lease that this reply grants
 }
 

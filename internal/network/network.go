@@ -30,10 +30,10 @@ type Network struct {
 	control *http.Server
 	client  *api.Client
 
-	mu      sync.Mutex
-	all     []*proxy
-	porches []net.Listener
-	idle    map[string][]*proxy // by upstream address, longest idle first
+	mu     sync.Mutex
+	all    []*proxy
+	relays []net.Listener
+	idle   map[string][]*proxy // by upstream address, longest idle first
 }
 
 // proxy is one listener, lent to a link at a time.
@@ -83,8 +83,8 @@ func Start() (*Network, error) {
 func (n *Network) Close() error {
 	n.mu.Lock()
 	all := n.all
-	for _, porch := range n.porches {
-		_ = porch.Close()
+	for _, relay := range n.relays {
+		_ = relay.Close()
 	}
 	n.mu.Unlock()
 	err := errors.Join(n.control.Close(), n.server.Collection.Clear())

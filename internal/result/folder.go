@@ -100,19 +100,27 @@ func NameOf(id string) string {
 	return strings.ToValidUTF8(name[max(0, len(name)-scenarios.MaxNameLength):], "")
 }
 
-// SaveFinding writes the replay and the history of a search's finding, and has the finding name them.
-func (f *Folder) SaveFinding(v *Violation, replay scenarios.Scenario, events []history.Event) error {
-	dir, err := f.Subfolder(replay.Name)
+// SaveHistory writes events into a new folder, and returns the file's path.
+func (f *Folder) SaveHistory(name string, events []history.Event) (string, error) {
+	dir, err := f.Subfolder(name)
 	if err != nil {
-		return err
+		return "", err
 	}
-	v.Replay, v.History = filepath.Join(dir, ReplayFile), filepath.Join(dir, HistoryFile)
 	var text bytes.Buffer
-	w := history.NewWriter(&text)
+	w, path := history.NewWriter(&text), filepath.Join(dir, HistoryFile)
 	for _, e := range events {
 		err = cmp.Or(err, w.Write(e))
 	}
-	return errors.Join(err, w.Flush(), os.WriteFile(v.History, text.Bytes(), 0o644), os.WriteFile(v.Replay, scenarios.Marshal(replay), 0o644))
+	return path, errors.Join(err, w.Flush(), os.WriteFile(path, text.Bytes(), 0o644))
+}
+
+// SaveFinding writes the history and the replay of a search's finding, and has the finding name them.
+func (f *Folder) SaveFinding(v *Violation, replay scenarios.Scenario, events []history.Event) (err error) {
+	if v.History, err = f.SaveHistory(replay.Name, events); err != nil {
+		return err
+	}
+	v.Replay = filepath.Join(filepath.Dir(v.History), ReplayFile)
+	return os.WriteFile(v.Replay, scenarios.Marshal(replay), 0o644)
 }
 
 func save(dir string, r Result) error {

@@ -57,7 +57,7 @@ func (k Known) Fixed(runs []Run) (fixed []string) {
 		for _, run := range runs {
 			if strings.HasPrefix(id, strings.ToLower(run.Recipe)+"/") {
 				ran = true
-				met = met || run.Verdict == checker.Inconclusive ||
+				met = met || run.Verdict == checker.Inconclusive || run.Search != nil && !run.Search.Whole() ||
 					slices.ContainsFunc(run.Violations, func(v Violation) bool { return strings.EqualFold(v.ID, id) })
 			}
 		}

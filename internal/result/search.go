@@ -2,7 +2,9 @@ package result
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lockpick/lockpick/checker"
 )
@@ -95,13 +97,37 @@ func (s *Search) Unreached() []*Site {
 	})
 }
 
+// gaps says where a search covered too little to pass.
+func (s *Search) gaps() (gaps []string) {
+	if float64(len(s.Unreached())) > mostUnreached*float64(len(s.Sites)) {
+		gaps = append(gaps, gap+"over 5% of the points were not reached")
+	}
+	byFault := map[string]Tally{}
+	for _, site := range s.Sites {
+		for fault, t := range site.Faults {
+			byFault[fault] = byFault[fault].Plus(t)
+		}
+	}
+	for _, fault := range slices.Sorted(maps.Keys(byFault)) {
+		// A shard has too few trials of some faults to tell.
+		if t := byFault[fault]; s.Whole() && (t.Missed > t.Held+t.Broke || t.Held+t.Broke == 0) {
+			gaps = append(gaps, gap+"the "+fault+" fault seldom or never fired")
+		}
+	}
+	return gaps
+}
+
+// gap starts the doubts that follow from the coverage, and so are worked out again after a merge.
+const gap = "too little was covered: "
+
+// Whole reports whether depth 1 was finished, in every shard.
+func (s *Search) Whole() bool {
+	return s.Complete && s.Depth > 0 && len(s.Shards) > 0 && len(s.Shards) == s.Shards[0].Of
+}
+
 // Conclude gives a search's run its verdict.
 func (r *Run) Conclude() {
-	const tooFew = "too many points were not reached"
-	r.Doubts = slices.DeleteFunc(r.Doubts, func(doubt string) bool { return doubt == tooFew })
-	if s := r.Search; float64(len(s.Unreached())) > mostUnreached*float64(len(s.Sites)) {
-		r.Doubts = append(r.Doubts, tooFew)
-	}
+	r.Doubts = append(slices.DeleteFunc(r.Doubts, func(doubt string) bool { return strings.HasPrefix(doubt, gap) }), r.Search.gaps()...)
 	r.Violations = append([]Violation{}, r.Violations...)
 	slices.SortStableFunc(r.Violations, func(a, b Violation) int { return int(1000 * (a.FoundAfter - b.FoundAfter)) })
 	switch {

@@ -43,8 +43,10 @@ type Outcome struct {
 	Header   *history.Header
 	Report   checker.Report
 	Measures *measure.Measures
-	Alone    bool // no other trial ran beside it
-	Exited   bool // its fault killed the driver
+	Alone    bool          // no other trial ran beside it
+	Exited   bool          // its fault killed the driver
+	Early    time.Duration // how much too soon it reached its message, if that left it out of its cohort
+	Died     bool          // its driver died, and its cohort was too large to tell why
 	// An attempt that is not saved keeps its events, and what passed on the wire.
 	Events []history.Event
 	Trace  []Sighting
@@ -102,7 +104,7 @@ func (r *Runner) died(t *trial, err error) bool {
 // They have servers of their own, so other trials go on meanwhile, if the crowd may be that large.
 // Those that the fault did not strike, or whose driver died, have no Header.
 func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int) ([]Outcome, error) {
-	share := int64(min(capacity, max(capacity/crowd*len(attempts), capacity*3/10)))
+	share := int64(min(capacity, max(capacity/crowd*len(attempts), capacity*2/5)))
 	if err := r.room.Acquire(ctx, share); err != nil {
 		return nil, err
 	}
@@ -121,14 +123,18 @@ func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int)
 	for i, seat := range nemesis.NewCohort(distances) {
 		members.Go(func() {
 			defer seat.Leave()
+			ctx, stop := seat.Attend(ctx)
+			defer stop()
 			t := &trial{Attempt: attempts[i], cluster: cluster, seat: seat}
 			t.Alone = crowd == 1
 			if err := t.attempt(ctx); err == nil && seat.Parked() {
 				outcomes[i] = t.Outcome
-			} else if err != nil && (t.Alone || seat.Parked() && !r.died(t, err)) {
+			} else if !t.Alone && r.died(t, err) {
+				outcomes[i].Died = true
+			} else if ctx.Err() == nil {
 				errs[i] = err
 			}
-			if t.Exited {
+			if outcomes[i].Early = seat.Early(); t.Exited {
 				r.deaths.explain(t.Recipe.Name)
 			}
 		})

@@ -49,14 +49,13 @@ func NewJob(s scenarios.Scenario, r recipes.Recipe, flags scenarios.Settings) (J
 
 func (j Job) fitsCluster() error {
 	s, r := j.Scenario, j.Recipe
-	usable := r.Topologies
-	if len(usable) == 0 {
-		usable = j.Store.Topologies[:1]
-	}
-	if r.Store != "" && !slices.Contains(usable, s.Topology) {
-		return &scenarios.Misfit{Who: r.Name, Lacks: s.Topology + " support"}
-	}
 	layout, lack := j.Store.Plan(j.spec())
+	if r.Store != "" && s.Topology != j.Store.Topologies[0] && !layout.Plain && !slices.Contains(r.Topologies, s.Topology) {
+		return &scenarios.Misfit{Who: r.Name, Lacks: s.Topology + " among its topologies"}
+	}
+	if n := s.Nemesis; n != nil && lack == "" && len(nemesis.Plan(0, *n, n.Every*time.Duration(len(n.Faults)), layout)) == 0 {
+		lack = "place for these faults"
+	}
 	misfit := &scenarios.Misfit{Who: j.Store.Name + " " + s.Topology, Lacks: lack}
 	for _, c := range s.Clients {
 		if c.On != "" && c.On != scenarios.Leader && !layout.Sessions {

@@ -20,6 +20,8 @@ const (
 	maxAttempts = 4
 	// acquittal is how many clean attempts it takes to drop a suspicion that arose on a quiet machine.
 	acquittal = 2
+	// quietCrowd is how many trials may run while one of them confirms a suspicion. They mostly wait.
+	quietCrowd = 12
 )
 
 // Run runs one job until its verdict can be believed, and saves the last attempt. A run that the
@@ -65,6 +67,7 @@ func (r *Runner) settle(ctx context.Context, t *trial, known result.Known) (note
 			crowd, why = Fewer(crowd), strings.Join(t.Report.Doubts, "; ")
 			owed++
 		case len(t.Report.Suspects) > 0:
+			crowd = min(crowd, quietCrowd)
 			owed, why = acquittal, t.Report.Suspects[0].Guarantee+" counts only if it recurs"
 		case owed > 0:
 			why = "what was suspected did not recur"

@@ -69,6 +69,9 @@ func (r *Runner) RunAll(ctx context.Context, jobs []Job, out Output, done func(j
 			if jobs[i].Solitary() {
 				running.Wait()
 			}
+			if working.Err() != nil {
+				break
+			}
 			running.Add(1)
 			work.Go(func() error {
 				defer running.Done()

@@ -62,13 +62,13 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 		return err
 	}
 	err = t.record(ctx, life, group, rec)
-	if group.Close(); err == nil && t.Report.Faults == 0 {
+	if group.Close(); err == nil && t.Report.Faults == 0 && !t.Report.Starved {
 		err = group.Hung()
 	}
-	if err != nil {
+	if err != nil && t.seat == nil { // A cohort's servers outlive a member that is cut short.
 		return err
 	}
-	return group.Sweep(ctx)
+	return cmp.Or(err, group.Sweep(context.WithoutCancel(ctx)))
 }
 
 // record runs an open group, for as long as the servers and the recipe's process live.
@@ -83,7 +83,7 @@ func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *r
 	t.Header = &history.Header{
 		Version: history.Version, Scenario: t.Scenario.Name, Recipe: t.Recipe.Name,
 		Kind: t.Recipe.Kind, Promises: t.Recipe.Promises, Permits: group.Permits(), Lease: group.Lease, Bound: group.Bound, Seed: t.Seed,
-		Clients: group.Names(), Generated: t.Scenario.Workload != nil, Suspected: t.Suspected,
+		Expiring: t.Store.Expiring, Clients: group.Names(), Generated: t.Scenario.Workload != nil, Suspected: t.Suspected,
 	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -93,7 +93,9 @@ func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *r
 	rec.begin(file, t.Header, stop)
 	faults := nemesis.New(ctx, group, t.seat)
 	defer faults.Stop()
-	err = group.Run(running, faults)
+	if err = group.Run(running, faults); err == nil && t.Recipe.Process != nil {
+		group.Close() // A driver may die of that too.
+	}
 	if death := context.Cause(life); errors.Is(death, recipes.ErrPanic) && t.Alone && group.Faulted() {
 		t.Exited = true
 		rec.record(history.Event{Process: history.Runner, Type: history.Info, F: history.Exited, Panic: true, Error: death.Error()})

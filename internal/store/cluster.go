@@ -101,9 +101,12 @@ type Line struct {
 }
 
 // Line returns a new line, for a client of the resource. Close it after the client.
-func (c *Cluster) Line(resource string) (*Line, error) {
+func (c *Cluster) Line(resource string) (*Line, error) { return c.LineFor(resource, false) }
+
+// LineFor is Line, for a client that may be plain.
+func (c *Cluster) LineFor(resource string, plain bool) (*Line, error) {
 	link := c.Network.Link()
-	addrs, session, err := c.Connect(link, resource)
+	addrs, session, err := c.Connect(link, resource, plain)
 	if err != nil {
 		link.Close()
 		return nil, err

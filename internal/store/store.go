@@ -50,14 +50,16 @@ type Layout struct {
 	Sessions  bool
 	Primary   string // the name under which clients ask for the leader
 	Replicas  int
+	Plain     bool // it can serve a plain client
 }
 
 // Servers is the part of a running cluster that only its store understands.
 type Servers interface {
 	// Roles asks each server that is awake what it is now.
 	Roles(ctx context.Context) []Role
-	// Connect gives one client its own way to the servers, on link.
-	Connect(link *network.Link, resource string) (addrs []string, session Session, err error)
+	// Connect gives one client its own way to the servers, on link. A plain client knows only
+	// the store's first topology, and must be able to use the addresses as if that were the one.
+	Connect(link *network.Link, resource string, plain bool) (addrs []string, session Session, err error)
 	// Create makes the resource, for a recipe that needs it to exist.
 	Create(ctx context.Context, resource string) error
 	// Remove deletes what a trial left under the resource.

@@ -25,6 +25,7 @@ type cluster struct {
 	site               *store.Site
 	program            string
 	servers, sentinels []*node
+	endpoint           *endpoint
 	fronts             sync.Map // the number of each node, by the port of its front
 
 	mu       sync.Mutex
@@ -88,7 +89,8 @@ func (c *cluster) start() (err error) {
 			return err
 		}
 	}
-	return nil
+	c.endpoint, err = c.openEndpoint()
+	return err
 }
 
 // answered takes a refusal for an answer: before Redis 7, Sentinel's timers cannot be changed.
@@ -175,8 +177,15 @@ func (c *cluster) sentinelConfig(n *node) string {
 
 // Connect gives a client of Sentinel the Sentinels alone. It learns the servers from them, and is
 // told its own proxies in place of their fronts.
-func (c *cluster) Connect(link *network.Link, resource string) ([]string, store.Session, error) {
+func (c *cluster) Connect(link *network.Link, resource string, plain bool) ([]string, store.Session, error) {
 	s := c.newSession(resource)
+	if plain && c.endpoint != nil {
+		addr, err := link.Listen(c.endpoint.addr, 0, func(conn *network.Conn) network.Codec {
+			conn.Server = c.endpoint.current().number
+			return &decoder{session: s}
+		})
+		return []string{addr}, s, err
+	}
 	var addrs, ports []string
 	for _, n := range c.servers {
 		addr, err := link.Listen(n.addr, n.number, func(*network.Conn) network.Codec { return &decoder{session: s} })
@@ -207,6 +216,9 @@ func (c *cluster) Wipe(server int) error {
 }
 
 func (c *cluster) Close() {
+	if c.endpoint != nil {
+		c.endpoint.stop()
+	}
 	for _, n := range slices.Concat(c.servers, c.sentinels) {
 		_ = n.admin.Close() // The servers are about to go.
 	}

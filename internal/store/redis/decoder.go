@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/lockpick/lockpick/internal/network"
 )
@@ -33,6 +34,7 @@ var (
 type decoder struct {
 	session    *session
 	asked      []network.Meaning
+	sent       []time.Time
 	subscribed bool
 }
 
@@ -46,7 +48,7 @@ func (d *decoder) Next(dir network.Direction, data []byte) (*network.Message, in
 		m.Meaning = d.answer(v)
 	} else if len(v.words) > 0 { // Redis does not answer an empty line.
 		m.Meaning = d.request(v)
-		d.asked = append(d.asked, m.Meaning)
+		d.asked, d.sent = append(d.asked, m.Meaning), append(d.sent, time.Now())
 	}
 	return m, n
 }
@@ -59,7 +61,11 @@ func (d *decoder) request(v value) network.Meaning {
 		keys, _ := strconv.Atoi(v.word(2))
 		// A script that is not cached is refused and sent again, which should not count twice.
 		m.Name, m.Subject, m.Tentative = eval, v.word(3), m.Name == "evalsha"
-		marks = slices.DeleteFunc(slices.Clone(v.words[min(len(v.words), 3+max(0, min(keys, len(v.words)))):]), isNumber)
+		arguments := v.words[min(len(v.words), 3+max(0, min(keys, len(v.words)))):]
+		marks = slices.DeleteFunc(slices.Clone(arguments), isNumber)
+		if len(marks) == 0 {
+			d.session.sentNumbers(m.Subject, arguments)
+		}
 	case "set", "setnx", "getset":
 		marks = []string{v.word(2)}
 	case "psubscribe", "ssubscribe":
@@ -93,7 +99,10 @@ func (d *decoder) answer(v value) network.Meaning {
 		return network.Meaning{Kind: network.Reply, Name: other, Routine: true, Ping: true}
 	}
 	m := d.asked[0]
-	d.asked = d.asked[1:]
+	if !slices.Contains([]string{"wait", "blpop", other}, m.Name) {
+		m.Took = time.Since(d.sent[0])
+	}
+	d.asked, d.sent = d.asked[1:], d.sent[1:]
 	m.Kind, m.Result = network.Reply, network.OK
 	switch {
 	case v.kind == '-' && strings.HasPrefix(first, "NOSCRIPT"):
@@ -105,7 +114,8 @@ func (d *decoder) answer(v value) network.Meaning {
 	case v.kind == ':':
 		m.Detail = first
 	}
-	m.Tentative = m.Result == noScript
+	// Whether a script is cached depends on the trials before, so that is no place for a fault.
+	m.Tentative, m.Ping = m.Result == noScript, m.Ping || m.Result == noScript
 	takes := m.Name == "set" || m.Name == "setnx"
 	m.Waits = m.Result == refused && (takes || m.Name == eval) || m.Name == "subscribe"
 	if takes && m.Result == network.OK {

@@ -72,7 +72,7 @@ func plan(spec store.Spec) (store.Layout, string) {
 	case spec.Observers > 0:
 		return store.Layout{}, "observers"
 	case spec.Topology == sentinel && servers > 1:
-		return store.Layout{Voters: servers, Peers: true, Primary: primaryName, Replicas: servers - 1}, ""
+		return store.Layout{Voters: servers, Peers: true, Primary: primaryName, Replicas: servers - 1, Plain: true}, ""
 	case spec.Topology == redlock:
 		return store.Layout{Voters: servers}, ""
 	case spec.Topology == sentinel:

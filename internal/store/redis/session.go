@@ -25,6 +25,7 @@ type session struct {
 
 	mu       sync.Mutex
 	marks    []string
+	numbers  [][2]string // a key, and a number that a script with no other mark was given for it
 	number   int
 	lastTook time.Time
 }
@@ -50,6 +51,16 @@ func (s *session) sent(marks []string) int {
 	return s.number
 }
 
+func (s *session) sentNumbers(key string, numbers []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, number := range numbers {
+		if pair := [2]string{key, number}; !slices.Contains(s.numbers, pair) {
+			s.numbers = append(s.numbers[max(0, len(s.numbers)-marksKept):], pair)
+		}
+	}
+}
+
 func (s *session) took() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -58,17 +69,25 @@ func (s *session) took() {
 
 func (s *session) Number() int { return s.sent(nil) }
 
-// owner finds whose marks a key bears. Of clients that use the same one, it is the last to set a key.
-func (c *cluster) owner(resource string, marks []string) (owner *session) {
+// owner finds whose mark a key bears, if it bears just one. Of clients that use the same, it is the
+// last to set a key. A number is a mark only if no one else has sent it: it may be a time to live.
+func (c *cluster) owner(resource string, k key) (owner *session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var latest time.Time
+	var numbered []*session
 	for _, s := range c.sessions[resource] {
 		s.mu.Lock()
-		if slices.ContainsFunc(marks, func(mark string) bool { return slices.Contains(s.marks, mark) }) && (owner == nil || s.lastTook.After(latest)) {
+		if len(k.marks) == 1 && slices.Contains(s.marks, k.marks[0]) && (owner == nil || s.lastTook.After(latest)) {
 			owner, latest = s, s.lastTook
 		}
+		if len(k.marks) == 1 && slices.Contains(s.numbers, [2]string{k.name, k.marks[0]}) {
+			numbered = append(numbered, s)
+		}
 		s.mu.Unlock()
+	}
+	if owner == nil && len(numbered) == 1 {
+		return numbered[0]
 	}
 	return owner
 }
@@ -123,7 +142,7 @@ func (c *cluster) keys(ctx context.Context, resource string) (keys []key, err er
 }
 
 func (s *session) own(keys []key) []key {
-	return slices.DeleteFunc(keys, func(k key) bool { return s.cluster.owner(s.resource, k.marks) != s })
+	return slices.DeleteFunc(keys, func(k key) bool { return s.cluster.owner(s.resource, k) != s })
 }
 
 // Expire passes over a server that does not answer: another fault has it.

@@ -22,6 +22,7 @@ type decoder struct {
 type request struct {
 	network.Meaning
 	xid                    int32
+	sent                   time.Time
 	multi, watches, queues bool
 }
 
@@ -90,7 +91,7 @@ func (d *decoder) request(r *reader) network.Meaning {
 	if q.Name == multi {
 		q = transaction(r)
 	}
-	q.xid, q.Kind = xid, network.Request
+	q.xid, q.Kind, q.sent = xid, network.Request, time.Now()
 	q.Routine = q.Routine || q.Subject == configNode
 	if op == opPing {
 		d.pingsOwed++
@@ -167,6 +168,9 @@ func (d *decoder) answer(r *reader) (m network.Meaning, wanted bool) {
 	}
 	m = q.Meaning
 	m.Kind, m.Result = network.Reply, nameOf(resultNames, code)
+	if !q.sent.IsZero() {
+		m.Took = time.Since(q.sent)
+	}
 	m.Waits = q.watches && (code == 0 || q.Name == exists)
 	if code != 0 {
 		return m, true

@@ -157,7 +157,7 @@ func (e *ensemble) listen(link *network.Link, codec func(*network.Conn) network.
 	return addrs, nil
 }
 
-func (e *ensemble) Connect(link *network.Link, resource string) ([]string, store.Session, error) {
+func (e *ensemble) Connect(link *network.Link, resource string, _ bool) ([]string, store.Session, error) {
 	s := &session{admin: e.admin, link: link, resource: resource}
 	link.Observe(s.observe)
 	addrs, err := e.listen(link, func(*network.Conn) network.Codec { return &decoder{session: s} })

@@ -142,7 +142,7 @@ func (s *session) id() int64 {
 func (s *session) Owns(ctx context.Context) (owned []string, err error) {
 	nodes, err := s.admin.walk(ctx, s.resource)
 	for _, n := range nodes {
-		if n.owner == s.id() {
+		if n.owner != 0 && n.owner == s.id() {
 			owned = append(owned, n.path)
 		}
 	}

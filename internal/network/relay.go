@@ -1,0 +1,52 @@
+package network
+
+import (
+	"io"
+	"net"
+	"time"
+)
+
+// Relay returns an address whose connections lead wherever dial says, to stand behind a proxy.
+// What dial returns beside the connection is called when that has ended.
+func (n *Network) Relay(dial func() (conn net.Conn, ended func(), err error)) (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.relays = append(n.relays, listener)
+	go func() {
+		for guest, err := listener.Accept(); err == nil; guest, err = listener.Accept() {
+			go func() {
+				defer guest.Close() //nolint:errcheck // There is no one to tell.
+				if server, ended, err := dial(); err == nil {
+					go pour(server, guest)
+					pour(guest, server)
+					ended()
+				}
+			}()
+		}
+	}()
+	return listener.Addr().String(), nil
+}
+
+func pour(to, from net.Conn) {
+	// Hiding the connections' types keeps io.Copy from splicing, which is slower for small messages.
+	_, _ = io.Copy(struct{ io.Writer }{to}, struct{ io.Reader }{from})
+	_ = to.Close()
+}
+
+// Porch returns an address that leads to upstream, and waits a while for it to listen.
+//
+// A proxy accepts before it dials, so a peer that would have been refused, and dialled again, sees
+// its connection close instead. Where peers rely on dialling again, put a porch behind the proxy.
+func (n *Network) Porch(upstream string, patience time.Duration) (string, error) {
+	return n.Relay(func() (net.Conn, func(), error) {
+		for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
+			if conn, err := net.Dial("tcp", upstream); err == nil || time.Now().After(deadline) {
+				return conn, func() {}, err
+			}
+		}
+	})
+}
