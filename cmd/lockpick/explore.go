@@ -44,7 +44,7 @@ func exploreCommand(names *catalog.Catalog) *cobra.Command {
 			e.Runner, e.Output = runner.New(out.runnerOptions(&f.trialFlags)), out.Output
 			live := report.NewLive(cmd.ErrOrStderr(), func() string { return statusLine(e.Status()) })
 			out.progress.SetOutput(live)
-			e.Confirmed = func(id string) {
+			e.Confirmed = func(id string, _ time.Duration) {
 				out.progress.Printf("confirmed %s after %.1fs; shrinking it", id, time.Since(out.began).Seconds())
 			}
 			e.Found = func(v result.Violation) { live.Above(func() { out.Finding(result.Explore, v) }) }

@@ -60,9 +60,6 @@ func (e *Explorer) take(t *trial, o runner.Outcome) {
 		t.site.Faults[fault] = t.site.Faults[fault].Plus(tallyOf(o, violations))
 	}
 	for i, v := range violations {
-		if e.Hit != nil {
-			e.Hit(t.scenario, v.ID)
-		}
 		e.suspect(hit{t, v, o, time.Since(e.began), i < len(o.Report.Violations)})
 	}
 	if len(violations) == 0 && t.depth > 0 && t.depth < e.Depth && settled(o) && t.cohort() == "" {

@@ -44,11 +44,10 @@ type Options struct {
 
 	Runner *runner.Runner
 	Output runner.Output
-	// Confirmed is called when a finding has recurred, and Found once it has been shrunk and saved.
-	Confirmed func(id string)
+	// Confirmed is called when a finding has recurred, with the time at which it was first hit, and
+	// Found once it has been shrunk and saved.
+	Confirmed func(id string, firstHit time.Duration)
 	Found     func(result.Violation)
-	// Hit is called for every violation that any trial of the search seems to show.
-	Hit func(s scenarios.Scenario, id string)
 }
 
 // Explorer is one search.

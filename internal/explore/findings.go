@@ -135,7 +135,7 @@ func (e *Explorer) claim(s *sort, h hit, confirmed *hit) bool {
 	}
 	f.claimed[id] = true
 	if e.Confirmed != nil {
-		e.Confirmed(id)
+		e.Confirmed(id, h.after)
 	}
 	// A fault that kills the driver takes hundreds of other trials with it, each time.
 	if e.Output.Known.Lacks(confirmed.Violation) && (e.FailFast || confirmed.outcome.Exited) {
