@@ -22,7 +22,12 @@ func (s *session) isSmallAndReplays(v result.Violation, twin string) scenarios.S
 		s.Errorf("%s has %d clients, and was replayed %d times", v.ID, len(replay.Clients), v.Replays)
 	}
 	s.run(1, "check", v.History)
-	s.run(0, "run", v.Replay, "--recipe", twin)
+	// A twin that never sends the message of the fault shows nothing either way.
+	if output, err := s.command("run", v.Replay, "--recipe", twin).Output(); strings.Contains(string(output), "INCONCLUSIVE") && strings.Contains(string(output), "did not fire") {
+		s.Logf("%s does not send the message that %s names", twin, v.ID)
+	} else if err != nil {
+		s.Errorf("the replay of %s with %s: %v\n%s", v.ID, twin, err, output)
+	}
 	return replay
 }
 

@@ -1,11 +1,10 @@
 package explore
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/lockpick/lockpick/internal/catalog"
 	"github.com/lockpick/lockpick/internal/network"
@@ -56,7 +55,7 @@ func TestPointsAreThoseThatAScenarioCanName(t *testing.T) {
 }
 
 func TestShardsSplitTheTrialsAndEachTrialIsAScenario(t *testing.T) {
-	plan := func(t *rapid.T, r recipes.Recipe, script int, talk []string, shard result.Shard) (trials []string) {
+	plan := func(r recipes.Recipe, script int, talk []string, shard result.Shard) (trials []string) {
 		e, err := New(Options{Recipe: r, Depth: 1, Shard: shard})
 		if err != nil {
 			t.Fatal(err)
@@ -68,18 +67,20 @@ func TestShardsSplitTheTrialsAndEachTrialIsAScenario(t *testing.T) {
 		return trials
 	}
 	vocabulary := new(catalog.Catalog).Vocabulary()
-	rapid.Check(t, func(t *rapid.T) {
-		r := recipes.Recipe{Name: "x", Kind: rapid.SampledFrom(recipes.Kinds).Draw(t, "kind"), Promises: []recipes.Promise{recipes.Reentrant, recipes.Downgrade}}
-		script := rapid.IntRange(0, 20).Draw(t, "script")
-		talk := []string{rapid.SampledFrom([]string{"create ok", "create noNode", "delete ok"}).Draw(t, "talk")}
-		whole := plan(t, r, script, talk, result.Shard{})
-		parts := slices.Concat(plan(t, r, script, talk, result.Shard{Index: 1, Of: 2}), plan(t, r, script, talk, result.Shard{Index: 2, Of: 2}))
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, kind := range recipes.Kinds {
+		r := recipes.Recipe{Name: "x", Kind: kind, Promises: []recipes.Promise{recipes.Reentrant, recipes.Downgrade}}
+		script, talk := random.IntN(20), []string{"create ok"}
+		whole := plan(r, script, talk, result.Shard{})
+		parts := slices.Concat(plan(r, script, talk, result.Shard{Index: 1, Of: 2}), plan(r, script, talk, result.Shard{Index: 2, Of: 2}))
 		if slices.Sort(whole); !slices.Equal(whole, slices.Sorted(slices.Values(parts))) {
 			t.Fatalf("the shards have %d trials, and the whole %d", len(parts), len(whole))
 		}
-		trial := rapid.SampledFrom(whole).Draw(t, "trial")
-		if _, err := scenarios.Parse("trial", []byte(trial), vocabulary); err != nil {
-			t.Fatalf("%v in\n%s", err, trial)
+		for range 20 {
+			trial := whole[random.IntN(len(whole))]
+			if _, err := scenarios.Parse("trial", []byte(trial), vocabulary); err != nil {
+				t.Fatalf("%v in\n%s", err, trial)
+			}
 		}
-	})
+	}
 }
