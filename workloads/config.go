@@ -35,8 +35,9 @@ func plain(s scenarios.Scenario, r recipes.Recipe, cluster *store.Cluster) bool 
 
 // multiOrders are the locks that clients of a multi-lock name, in turn. Any two of them share a
 // lock, so their holds must exclude each other as a mutex's do, and each lock is the only one that
-// some two share. Taken in the order given, they deadlock.
-var multiOrders = [][]string{{"x", "y"}, {"y", "x"}, {"y", "z"}, {"z", "x"}, {"z", "y"}, {"x", "z"}}
+// some two share. A script has the first three: in sorted order the second gets one lock and must
+// wait for the other, and in the order given the second and third deadlock.
+var multiOrders = [][]string{{"y", "z"}, {"y", "x"}, {"x", "y"}, {"z", "x"}, {"z", "y"}, {"x", "z"}}
 
 // Permits is zero for all but a semaphore.
 func (g *Group) Permits() int { return permits(g.Scenario, g.Recipe) }

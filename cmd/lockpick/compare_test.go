@@ -9,6 +9,7 @@ import (
 )
 
 func TestCompare(t *testing.T) {
+	t.Parallel()
 	s := newSession(t)
 	c := s.result(0, "compare", "go-zookeeper", "redis", "--scenario", "paused-holder", "--scenario", "ghost-node", "--rtt", "4ms").Comparison
 	zk, redis := c.Recipes[0], c.Recipes[1]

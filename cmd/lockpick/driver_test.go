@@ -133,6 +133,7 @@ func TestDoctorWalksADriverThroughTheProtocol(t *testing.T) {
 }
 
 func TestKnownBugsRecurAndTheirLookalikesPass(t *testing.T) {
+	t.Parallel()
 	s := newSession(t)
 	bugs := s.testdata("../../../examples/known-bugs/*.yaml")
 	if len(bugs) != 15 {

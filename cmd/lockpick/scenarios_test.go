@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/lockpick/lockpick/checker"
+	"github.com/lockpick/lockpick/internal/catalog"
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/scenarios"
 )
@@ -29,8 +30,29 @@ func (s *session) rechecks(r result.Result) {
 }
 
 func TestBuiltinScenariosEndAsExpected(t *testing.T) {
+	t.Parallel()
+	// The random scenario has a shorter twin below.
+	names := slices.DeleteFunc(scenarios.Builtin(), func(name string) bool { return name == "random" })
+	for half := range slices.Chunk(names, (len(names)+1)/2) {
+		t.Run(half[0]+" to "+half[len(half)-1], func(t *testing.T) {
+			t.Parallel()
+			newSession(t).endAsExpected(half...)
+		})
+	}
+}
+
+func TestEveryKindSurvivesEveryFaultUnderLoad(t *testing.T) {
+	t.Parallel()
 	s := newSession(t)
-	r := s.result(0, append([]string{"run", "--seed", "1"}, scenarios.Builtin()...)...)
+	random, err := new(catalog.Catalog).Scenario("random")
+	s.must(err)
+	random.Workload.Duration, random.Nemesis.Every = random.Workload.Duration/4, random.Nemesis.Every/4
+	s.endAsExpected(s.write("random.yaml", string(scenarios.Marshal(random))))
+}
+
+func (s *session) endAsExpected(names ...string) {
+	t := s.TB
+	r := s.result(0, append([]string{"run", "--seed", "1"}, names...)...)
 	for _, run := range r.Runs {
 		if run.Verdict == checker.Pass && run.Faults > 0 && run.HoldsAfterFault == 0 {
 			t.Errorf("%s with %s did no work after its faults", run.Scenario, run.Recipe)
@@ -49,6 +71,7 @@ func TestBuiltinScenariosEndAsExpected(t *testing.T) {
 }
 
 func TestEveryGuaranteeHasARecipeThatBreaksIt(t *testing.T) {
+	t.Parallel()
 	s := newSession(t)
 	r := s.result(0, append([]string{"run", "ghost-node"}, s.testdata("flawed/*.yaml")...)...)
 	for _, g := range checker.Guarantees() {
@@ -60,6 +83,7 @@ func TestEveryGuaranteeHasARecipeThatBreaksIt(t *testing.T) {
 }
 
 func TestEveryFaultFires(t *testing.T) {
+	t.Parallel()
 	s := newSession(t)
 	r := s.result(0, append([]string{"run"}, append(s.testdata("*-faults.yaml"), s.testdata("layouts.yaml")...)...)...)
 	for _, run := range r.Runs {
@@ -71,6 +95,7 @@ func TestEveryFaultFires(t *testing.T) {
 }
 
 func TestFindingIsToldReplayedAndAccepted(t *testing.T) {
+	t.Parallel()
 	s := newSession(t)
 	stdout, _ := s.run(1, "run", "holder-partition", "--recipe", "ZK-deaf", "--out", "my out")
 	replay := "my out/holder-partition-zk-deaf/scenario.yaml"
@@ -87,6 +112,7 @@ func TestFindingIsToldReplayedAndAccepted(t *testing.T) {
 }
 
 func TestRunsThatShowNothingDoNotPass(t *testing.T) {
+	t.Parallel()
 	s := newSession(t)
 	unfired := s.write("unfired.yaml", "recipes: {zk-fair: pass}\nsteps:\n- drop: {client: a, reply: getACL}\n- acquire: a\n")
 	unbroken := s.write("unbroken.yaml", "recipes: {zk-fair: exclusion}\nsteps: [acquire: a]\n")

@@ -1,8 +1,4 @@
 recipes: {zk-no-rollback: orphan, zk-multi: pass}
-bound: 2s
 steps:
-  - acquire: a   # x and y
-  - try: b
-  - release: a
-  - acquire: c   # the third client names y and z
-  - try: a
+  - acquire: a   # y and z
+  - try: b       # x and y

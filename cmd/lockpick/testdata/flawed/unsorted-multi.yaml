@@ -1,7 +1,7 @@
 recipes: {zk-unsorted-multi: progress, zk-multi: pass}
 bound: 2s
 steps:
-  - delay: {client: a, reply: getChildren}
-  - acquire: a
-  - acquire: b
-  - heal: all
+  - acquire: a   # y, then z
+  - acquire: b   # y, then x
+  - acquire: c   # x, then y
+  - release: a
