@@ -43,16 +43,8 @@ func NewFolder(dir string) (f *Folder, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("make the output folder: %w", err)
 	}
-	earlier := filepath.Join(dir, File)
-	if _, err := os.Stat(earlier); err != nil {
-		return &Folder{dir}, nil //nolint:nilerr // There is no earlier result.
-	}
 	f = &Folder{dir}
-	aside, err := f.Subfolder("earlier")
-	if err != nil {
-		return nil, err
-	}
-	return f, os.Rename(earlier, filepath.Join(aside, File))
+	return f, f.takeOver(func() error { return nil })
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_.-]+`)
@@ -66,9 +58,6 @@ func (f *Folder) Subfolder(name string) (string, error) {
 		}
 	}
 }
-
-// Save writes the command's result.
-func (f *Folder) Save(r Result) error { return save(f.Dir, r) }
 
 // SaveRun writes one run's result beside its history, where it survives whatever ends the command.
 func (f *Folder) SaveRun(dir string, run Run) error {
