@@ -1,7 +1,10 @@
-.PHONY: build demo test lint bench
+.PHONY: build dist demo test test-install lint bench
 
 build:
 	go build -o bin/lockpick ./cmd/lockpick
+
+dist:
+	scripts/dist
 
 demo:
 	@scripts/install demo
@@ -16,9 +19,14 @@ test:
 	go test -race -p 1 -timeout 14m ./...
 	go test -C examples/mylock ./...
 
+test-install:
+	@scripts/install test
+	scripts/test-install
+
 lint:
 	@scripts/install lint
 	go vet ./...
+	GOOS=darwin GOARCH=arm64 go vet -trimpath ./...
 	bin/golangci-lint run
 	cd examples/mylock && ../../bin/golangci-lint run
 	cd drivers/python && /usr/bin/flake8 && /usr/bin/mypy

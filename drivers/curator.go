@@ -98,9 +98,7 @@ func curatorJars() (name string, jars []string, err error) {
 
 // jdkTool follows links, so that a change of the default JDK shows in the path.
 func jdkTool(name string) (string, error) {
-	if home := os.Getenv("JAVA_HOME"); home != "" {
-		name = filepath.Join(home, "bin", name)
-	}
+	name = store.JavaTool(name)
 	path, err := exec.LookPath(name)
 	if err != nil {
 		return "", store.NotInstalled("A JDK ("+name+")", "default-jdk-headless", "openjdk")

@@ -27,9 +27,10 @@ type entry struct {
 func listCommand(names *catalog.Catalog) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "List recipes, scenarios, faults and guarantees",
-		Args:  cobra.NoArgs,
+		Use:     "list",
+		Short:   "List recipes, scenarios, faults and guarantees",
+		Example: "  lockpick list\n  lockpick list --json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			lists, err := listings(names)
 			if err != nil {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,9 @@ type exitCode int
 func (e exitCode) Error() string { return fmt.Sprint("exit ", int(e)) }
 
 const couldNotRun = 3
+
+// version is set by the linker in a release; other builds have the one that Go records.
+var version string
 
 var exitCodes = map[checker.Verdict]error{checker.Pass: nil, checker.Fail: exitCode(1), checker.Inconclusive: exitCode(2)}
 
@@ -49,16 +53,20 @@ func root(names *catalog.Catalog) *cobra.Command {
 
 Exit codes: 0 every run ended as expected, 1 a violation (or an expected one that did not happen),
 2 inconclusive, 3 could not run.`,
+		Example: `  lockpick run ghost-node
+  lockpick explore go-zookeeper
+  lockpick completion bash > lockpick.bash`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	if build, ok := debug.ReadBuildInfo(); ok {
-		cmd.Version = build.Main.Version
+		cmd.Version = cmp.Or(version, build.Main.Version, "(devel)")
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	cmd.AddCommand(exploreCommand(names), runCommand(names), compareCommand(names), checkCommand(), reportCommand(), listCommand(names), doctorCommand(names))
+	addCompletions(cmd, names)
 	return cmd
 }
 

@@ -31,7 +31,6 @@ func runCommand(names *catalog.Catalog) *cobra.Command {
   lockpick run holder-partition --recipe go-zookeeper
   lockpick run ghost-node --driver 'python3 driver.py'
   lockpick run random --seed 7 --repeat 5`,
-		ValidArgs: scenarios.Builtin(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.resolve(cmd); err != nil {
 				return err

@@ -27,23 +27,26 @@ func (i installation) command(config string) []string {
 		"org.apache.zookeeper.server.quorum.QuorumPeerMain", config)
 }
 
-// find prefers the distribution at ZOOKEEPER_HOME to Debian's package.
+// find prefers the distribution at ZOOKEEPER_HOME to Homebrew's, and that to Debian's package.
 func find() (found installation, err error) {
 	if home := os.Getenv("ZOOKEEPER_HOME"); home != "" {
 		if found, err = distribution(home); err != nil {
 			return found, err
 		}
+	} else if prefix, brewed := store.Homebrew("zookeeper"); brewed {
+		if found, err = distribution(filepath.Join(prefix, "opt", "zookeeper", "libexec")); err != nil {
+			return found, err
+		}
+		// Homebrew keeps logback.xml here. Without one, the server would log every request.
+		found.classPath = append(found.classPath, filepath.Join(prefix, "etc", "zookeeper"))
 	} else {
 		jar, logger := filepath.Join(debianJars, "zookeeper.jar"), filepath.Join(debianJars, "slf4j-simple.jar")
 		if found.jar, err = filepath.EvalSymlinks(jar); err != nil {
-			return found, store.NotInstalled("ZooKeeper", "zookeeper", `zookeeper && export ZOOKEEPER_HOME="$(brew --prefix zookeeper)/libexec"`)
+			return found, store.NotInstalled("ZooKeeper", "zookeeper", "zookeeper")
 		}
 		found.classPath = []string{jar, logger}
 	}
-	java := "java"
-	if home := os.Getenv("JAVA_HOME"); home != "" {
-		java = filepath.Join(home, "bin", "java")
-	}
+	java := store.JavaTool("java")
 	if found.java, err = exec.LookPath(java); err != nil {
 		return found, store.NotInstalled("Java ("+java+")", "default-jre-headless", "openjdk")
 	}
@@ -61,5 +64,5 @@ func distribution(home string) (installation, error) {
 			return installation{jar: jars[0], classPath: []string{filepath.Join(dir, "*"), filepath.Join(home, "conf")}}, nil
 		}
 	}
-	return installation{}, fmt.Errorf("ZOOKEEPER_HOME is %s, which has no lib/zookeeper-VERSION.jar; point it at an unpacked binary release, or unset it", home)
+	return installation{}, fmt.Errorf("%s has no lib/zookeeper-VERSION.jar; point ZOOKEEPER_HOME at an unpacked binary release, or unset it", home)
 }
