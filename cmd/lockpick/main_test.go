@@ -42,7 +42,7 @@ func (s *session) command(args ...string) *exec.Cmd {
 	s.must(err)
 	cmd := exec.Command(self, args...)
 	cmd.Dir = s.dir
-	cmd.Env = append(append(os.Environ(), asProgram+"=1", "TMPDIR="+s.tmp, "GORACE=halt_on_error=1 atexit_sleep_ms=0"), s.env...)
+	cmd.Env = append(append(os.Environ(), asProgram+"=1", "GITHUB_STEP_SUMMARY=", "TMPDIR="+s.tmp, "GORACE=halt_on_error=1 atexit_sleep_ms=0"), s.env...)
 	return cmd
 }
 
