@@ -71,7 +71,7 @@ func runCase(run result.Run) gateCase {
 // searchCases starts with a case for the coverage, so that a search that finds nothing has one too.
 func searchCases(run result.Run) []gateCase {
 	covered := run
-	covered.Violations, covered.Verdict = nil, checker.Pass
+	covered.Scenario, covered.Violations, covered.Verdict = "coverage of the search", nil, checker.Pass
 	if run.Outcome() == checker.Inconclusive {
 		covered.Verdict = checker.Inconclusive
 	}
