@@ -93,6 +93,8 @@ type Event struct {
 	Place int64 `json:"place,omitempty"`
 	// Text is a phrase for people. On a fault it says what happened, and to whom.
 	Text string `json:"text,omitempty"`
+	// Server numbers, from 1, the server that a Wire event's message came from.
+	Server int `json:"from_server,omitempty"` // not "server", which Jepsen tests use as they please
 
 	// Fault numbers a run's faults from 1, to pair their events.
 	Fault int `json:"fault,omitempty"`

@@ -57,7 +57,7 @@ func (w *wire) observe(m *network.Message) {
 		return
 	}
 	if g.Scenario.Workload == nil {
-		c.record(history.Event{Type: history.Info, F: history.Wire, Text: Tell(m.Meaning)})
+		c.record(history.Event{Type: history.Info, F: history.Wire, Text: Tell(m.Meaning), Server: m.Conn.Server + 1})
 	}
 	if m.Place != 0 {
 		c.record(history.Event{Type: history.Info, F: history.Queued, Place: m.Place})

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"io"
 	"log"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockpick/lockpick/internal/report"
+	"github.com/lockpick/lockpick/internal/report/page"
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/runner"
 )
@@ -56,17 +58,30 @@ func (o *output) abandon(runs []result.Run, seed int64, cause error) error {
 		return cause
 	}
 	r := result.New(runs, seed, time.Since(o.began), "it could not go on: "+cause.Error())
-	return errors.Join(cause, o.Folder.Save(r))
+	return errors.Join(cause, o.save(r))
+}
+
+// save writes the result in each of its forms, where it is wanted.
+func (o *output) save(r result.Result) error {
+	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
+		if err := report.AppendSummary(path, r); err != nil {
+			o.progress.Printf("no summary for GitHub: %v", err) // That must not change the verdict.
+		}
+	}
+	if o.Folder == nil {
+		return nil
+	}
+	return o.Folder.Save(r, result.View{Name: result.JUnitFile, Write: report.JUnit}, result.View{Name: result.HTMLFile, Write: page.Write})
 }
 
 // finish saves and prints the result, and returns its exit code.
 func (o *output) finish(r result.Result) error {
 	r.Fixed = o.Known.Fixed(r.Runs)
+	if err := o.save(r); err != nil {
+		return err
+	}
 	var dir string
 	if o.Folder != nil {
-		if err := o.Folder.Save(r); err != nil {
-			return err
-		}
 		dir = o.Folder.Dir
 	}
 	if o.Summary(r, dir); o.json != nil {

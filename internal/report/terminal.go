@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -66,11 +67,7 @@ func (t *Terminal) verdict(v checker.Verdict) string {
 func (t *Terminal) Run(run result.Run) {
 	title := cmp.Or(strings.TrimSpace(run.Scenario+"  "+run.Recipe), run.History)
 	t.printf("%s  %s%s\n", t.verdict(run.Verdict), plain(title), expectation(run))
-	facts := slices.Concat(counts(run), settings(run.Settings))
-	if run.Scenario != "" {
-		facts = append(facts, fmt.Sprint("seed ", run.Seed))
-	}
-	t.printf("      %s\n", t.paint(faint, plain(strings.Join(facts, ", "))))
+	t.printf("      %s\n", t.paint(faint, plain(Facts(run))))
 	if run.Search != nil {
 		for _, line := range coverage(run.Search) {
 			t.printf("      %s\n", plain(line))
@@ -202,6 +199,7 @@ func (t *Terminal) Summary(r result.Result, folder string) {
 	}
 	if folder != "" {
 		t.printf("      saved in %s\n", plain(folder))
+		t.printf("      report:  %s\n", plain(filepath.Join(folder, result.HTMLFile)))
 	}
 }
 
