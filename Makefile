@@ -16,6 +16,7 @@ demo:
 # One package at a time: servers that compete for the CPU miss their timeouts.
 test:
 	@scripts/install test
+	@scripts/base-image
 	go test -race -p 1 -timeout 14m ./...
 	go test -C examples/mylock ./...
 

@@ -28,7 +28,7 @@ func (o Options) Explore(t *testing.T, recipe Recipe) {
 	shard, err := result.ParseShard(cmp.Or(o.Shard, "1/1"))
 	x.must(err)
 	e, err := explore.New(explore.Options{
-		Recipe: x.recipe, Settings: x.settings, Seed: *cmp.Or(o.Seed, new(scenarios.NewSeed())),
+		Recipe: x.recipe, Settings: x.settings, Backend: x.backend, Seed: *cmp.Or(o.Seed, new(scenarios.NewSeed())),
 		Depth: *cmp.Or(o.Depth, new(1)), Budget: o.Budget, FailFast: o.FailFast, Shard: shard, Parallel: o.Parallel,
 		Runner: shared(), Output: x.output,
 	})

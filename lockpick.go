@@ -35,6 +35,8 @@ type Options struct {
 	Lease, Bound, RTT time.Duration
 	Topology          string
 	Set               map[string]string // server settings
+	Backend           string            // "process" or "docker"; by default installed servers, and else Docker
+	Image             string            // a Docker image to run the servers in
 	Seed              *int64
 	Known             []string // the ids of accepted findings
 

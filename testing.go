@@ -19,6 +19,7 @@ import (
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/runner"
 	"github.com/lockpick/lockpick/internal/shell"
+	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 )
@@ -48,6 +49,7 @@ type test struct {
 	*testing.T
 	recipe   Recipe
 	settings scenarios.Settings
+	backend  store.Backend
 	seed     *int64
 	output   runner.Output
 }
@@ -60,8 +62,7 @@ func (o Options) begin(t *testing.T, recipe Recipe) *test {
 	x.must(err)
 	x.settings, err = catalog.Settings(scenarios.Settings{Lease: o.Lease, Bound: o.Bound, RTT: o.RTT, Topology: o.Topology, Set: o.Set})
 	x.must(err)
-	s, _ := catalog.StoreOf(x.recipe) // complete has found it.
-	_, err = s.Find()
+	x.backend, err = store.NewBackend(o.Backend, strings.Fields(o.Image), catalog.Stores)
 	x.must(err)
 	for _, id := range o.Known {
 		x.output.Known = append(x.output.Known, strings.ToLower(id))
@@ -108,6 +109,7 @@ func (x *test) run(names []string) {
 			continue
 		}
 		x.must(err)
+		x.must(job.Place(x.backend))
 		job.Seed = *cmp.Or(x.seed, s.Seed, &seed)
 		jobs = append(jobs, job)
 	}

@@ -73,7 +73,7 @@ func (f *compareFlags) plan(ctx context.Context, names *catalog.Catalog, args []
 	if f.clients < 1 || f.clients > scenarios.MaxClients {
 		return nil, fmt.Errorf("--clients must be from 1 to %d", scenarios.MaxClients)
 	}
-	request := compare.Request{Chosen: len(f.scenarios) > 0, Settings: f.settings, Clients: f.clients, Seed: f.seed}
+	request := compare.Request{Chosen: len(f.scenarios) > 0, Settings: f.settings, Backend: f.backend, Clients: f.clients, Seed: f.seed}
 	for i, name := range slices.Concat(args, f.drivers) {
 		find := names.Recipe
 		if i >= len(args) {

@@ -10,6 +10,7 @@ import (
 	"github.com/lockpick/lockpick/drivers"
 	"github.com/lockpick/lockpick/internal/catalog"
 	"github.com/lockpick/lockpick/internal/doctor"
+	"github.com/lockpick/lockpick/internal/host/container"
 )
 
 func doctorCommand(names *catalog.Catalog) *cobra.Command {
@@ -17,7 +18,7 @@ func doctorCommand(names *catalog.Catalog) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what is installed and how to install the rest, or what is wrong with a driver",
-		Long: `Say what is installed and how to install the rest; the exit code is 3 if no store is.
+		Long: `Say what is installed and how to install the rest; the exit code is 3 with neither a store nor Docker.
 With --driver, walk that driver through the protocol on real servers instead.`,
 		Example: "  lockpick doctor\n  lockpick doctor --driver 'python3 driver.py'",
 		Args:    cobra.NoArgs,
@@ -52,6 +53,9 @@ func survey(w io.Writer) error {
 		if look(s.Name, s.Find) {
 			verdict = nil
 		}
+	}
+	if look("docker", container.Find) {
+		verdict = nil
 	}
 	for _, family := range drivers.Families {
 		look(family.Name, family.Find)

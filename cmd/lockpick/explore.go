@@ -75,7 +75,7 @@ func (f *exploreFlags) explorer(cmd *cobra.Command, names *catalog.Catalog, args
 		return nil, err
 	}
 	o := f.options
-	o.Settings, o.Seed, o.Parallel = f.settings, f.seed, f.parallel
+	o.Settings, o.Backend, o.Seed, o.Parallel = f.settings, f.backend, f.seed, f.parallel
 	if o.Shard, err = result.ParseShard(f.shard); err != nil {
 		return nil, err
 	}

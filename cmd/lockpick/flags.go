@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -10,7 +9,7 @@ import (
 
 	"github.com/lockpick/lockpick/internal/catalog"
 	"github.com/lockpick/lockpick/internal/runner"
-	"github.com/lockpick/lockpick/internal/spelling"
+	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 )
@@ -20,12 +19,14 @@ const maxParallel = 1000
 // trialFlags are the flags of every command that starts servers.
 type trialFlags struct {
 	outputFlags
-	settings scenarios.Settings
-	set      []string
-	backend  string
-	parallel int
-	seed     int64
-	seeded   bool // the user gave the seed
+	settings    scenarios.Settings
+	set         []string
+	backendName string
+	images      []string
+	backend     store.Backend
+	parallel    int
+	seed        int64
+	seeded      bool // the user gave the seed
 }
 
 func (f *trialFlags) add(cmd *cobra.Command) {
@@ -33,7 +34,8 @@ func (f *trialFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Int64Var(&f.seed, "seed", 0, "seed of generated load and faults (default: the scenario's, or a random one)")
 	flags.IntVar(&f.parallel, "parallel", 0, fmt.Sprintf("most trials at once (default: %d, or what a search finds the machine can bear)", runner.DefaultParallel))
-	flags.StringVar(&f.backend, "backend", "auto", "how servers run: auto or process")
+	flags.StringVar(&f.backendName, "backend", store.Auto, "how servers run: process, docker, or auto for installed servers and else Docker")
+	flags.StringArrayVar(&f.images, "image", nil, "run the servers in this Docker `IMAGE`, such as zookeeper:3.9; or STORE=IMAGE, which may be repeated")
 	flags.DurationVar(&f.settings.Lease, "lease", 0, "the session timeout, or the key's time to live (default: the scenario's, or the recipe's)")
 	flags.DurationVar(&f.settings.Bound, "bound", 0, "how long recovery may take after the last heal (default: two leases and 2s)")
 	flags.DurationVar(&f.settings.RTT, "rtt", 0, "time added to every round trip of a client")
@@ -50,10 +52,7 @@ func (f *trialFlags) resolve(cmd *cobra.Command) (err error) {
 	if cmd.Flags().Changed("parallel") && (f.parallel < 1 || f.parallel > maxParallel) {
 		return fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
 	}
-	if strings.EqualFold(f.backend, "docker") {
-		return errors.New("this release has no docker backend; install the servers (see lockpick doctor) and use --backend process")
-	}
-	if _, err := spelling.Find("backend", f.backend, []string{"auto", "process"}); err != nil {
+	if f.backend, err = store.NewBackend(f.backendName, f.images, catalog.Stores); err != nil {
 		return err
 	}
 	f.settings.Set = map[string]string{}

@@ -95,7 +95,7 @@ func (f *runFlags) jobs(ctx context.Context, names *catalog.Catalog, args []stri
 			if err != nil {
 				return nil, fmt.Errorf("%s does not apply: %w", arg, err)
 			}
-			if _, err := job.Store.Find(); err != nil {
+			if err := job.Place(f.backend); err != nil {
 				return nil, err
 			}
 			for i := range f.repeat {

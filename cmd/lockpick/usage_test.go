@@ -47,9 +47,9 @@ func TestListAndDoctor(t *testing.T) {
 	s.env = []string{"ZOOKEEPER_HOME=" + s.dir}
 	stdout, _ = s.run(0, "doctor")
 	s.contains(stdout, "missing", "ZOOKEEPER_HOME")
-	s.env = []string{"JAVA_HOME=" + s.dir, "PATH=/nowhere"}
+	s.env = []string{"JAVA_HOME=" + s.dir, "PATH=/nowhere", "DOCKER_HOST=unix://" + s.dir + "/none"}
 	stdout, _ = s.run(3, "doctor")
 	s.contains(stdout, "install redis")
 	_, stderr := s.run(3, "run", "ghost-node")
-	s.contains(stderr, "Java", "install")
+	s.contains(stderr, "Java", "install", "Docker")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/lockpick/lockpick/checker"
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 )
@@ -27,6 +28,7 @@ type Request struct {
 	Chosen    bool                 // the user chose the scenarios, so even one that fits no recipe is shown
 	Others    []scenarios.Scenario // the scenarios that the user left out
 	Settings  scenarios.Settings
+	Backend   store.Backend
 	Clients   int // how many contend while speed is measured
 	Seed      int64
 }
@@ -76,7 +78,11 @@ func New(request Request) (*Plan, error) {
 
 func (p *Plan) job(s scenarios.Scenario, r recipes.Recipe) (runner.Job, error) {
 	job, err := runner.NewJob(s, r, p.Settings)
+	if err != nil {
+		return job, err
+	}
 	job.Seed = p.Seed
+	err = job.Place(p.Backend)
 	return job, err
 }
 

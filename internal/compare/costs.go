@@ -31,9 +31,6 @@ func (p *Plan) planCosts(column *result.Contender, r recipes.Recipe) error {
 	if err != nil {
 		return err
 	}
-	if _, err := job.Store.Find(); err != nil {
-		return err
-	}
 	p.costs = append(p.costs, task{job, func(result.Run) {}})
 	job.Scenario.Name = "speed"
 	p.costs = append(p.costs, task{job, func(run result.Run) { column.Settings, column.Speed = run.Settings, run.Measures }})

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/drivers"
-	"github.com/lockpick/lockpick/internal/catalog"
 	"github.com/lockpick/lockpick/internal/runner"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/recipes"
@@ -44,8 +43,10 @@ func Examine(ctx context.Context, d *drivers.Driver, passed func(name string)) (
 	if e.job, err = runner.NewJob(scenarios.Scenario{}, e.recipe, scenarios.Settings{}); err != nil {
 		return err
 	}
-	s, _ := catalog.StoreOf(e.recipe) // NewJob has found it.
-	if e.cluster, err = s.Open(ctx, store.Spec{Topology: e.job.Scenario.Topology}); err != nil {
+	if err := e.job.Place(store.Backend{}); err != nil {
+		return err
+	}
+	if e.cluster, err = e.job.Store.Open(ctx, store.Spec{Topology: e.job.Scenario.Topology}); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, e.cluster.Close()) }()

@@ -19,6 +19,7 @@ import (
 	"github.com/lockpick/lockpick/internal/catalog"
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 )
@@ -35,6 +36,7 @@ const (
 type Options struct {
 	Recipe   recipes.Recipe
 	Settings scenarios.Settings
+	Backend  store.Backend
 	Seed     int64
 	Depth    int
 	Budget   time.Duration
@@ -93,7 +95,7 @@ func New(o Options) (_ *Explorer, err error) {
 	if e.job, err = runner.NewJob(scenarios.Scenario{}, o.Recipe, o.Settings); err != nil {
 		return nil, err
 	}
-	if _, err := e.job.Store.Find(); err != nil {
+	if err := e.job.Place(o.Backend); err != nil {
 		return nil, err
 	}
 	e.job.Seed, e.pace, e.moves = o.Seed, newPace(o.Parallel, e.job.Scenario.Lease), movesFor(e.job.Store, e.job.Layout())

@@ -1,5 +1,5 @@
-// Package host runs servers as child processes, and sees to it that none outlives the harness.
-// It knows no store.
+// Package host runs servers as child processes or on another Runtime, and sees to it that none
+// outlives the harness. It knows no store.
 package host
 
 import (
@@ -16,32 +16,16 @@ import (
 
 // Host owns a temporary folder, some ports and the processes started on it.
 type Host struct {
-	Dir string
+	Dir     string
+	Runtime Runtime // may be replaced before the first Process
 
-	reaper, janitor *guard
+	reaper, janitor *Guard
 	life            context.Context
 	fail            context.CancelCauseFunc
 
 	mu        sync.Mutex
 	processes []*Process
 	ports     []io.Closer
-}
-
-// guard is a shell that acts when its stdin closes, which the kernel does however the harness ends.
-// Unlike a parent-death signal, that works on every Unix.
-type guard struct {
-	cmd   *exec.Cmd
-	stdin io.Closer
-}
-
-func startGuard(action string, args ...string) (*guard, error) {
-	cmd := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT TERM; read -r _; " + action, "lockpick-guard"}, args...)...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	stdin, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	return &guard{cmd, stdin}, cmd.Start()
 }
 
 // New returns a host with an empty folder.
@@ -51,10 +35,11 @@ func New() (*Host, error) {
 		return nil, err
 	}
 	h := &Host{Dir: dir}
+	h.Runtime = children{h}
 	h.life, h.fail = context.WithCancelCause(context.Background())
 	// Every process joins the reaper's group. The janitor waits for them to die before it sweeps.
-	if h.reaper, err = startGuard("kill -KILL 0"); err == nil {
-		h.janitor, err = startGuard(`sleep 1 >/dev/null 2>&1; rm -rf -- "$1"`, dir)
+	if h.reaper, err = StartGuard("kill -KILL 0"); err == nil {
+		h.janitor, err = StartGuard(`sleep 1 >/dev/null 2>&1; rm -rf -- "$1"`, dir)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start a shell: %w", err), os.Remove(dir))
@@ -76,14 +61,14 @@ func (h *Host) Close() error {
 	for _, p := range h.processes {
 		p.retire()
 	}
+	err := h.Runtime.Close()
 	_ = h.reaper.stdin.Close()
 	_ = h.reaper.cmd.Wait() // It kills itself with its group.
-	_ = h.janitor.cmd.Process.Kill()
-	_ = h.janitor.cmd.Wait()
+	h.janitor.Dismiss()
 	for _, port := range h.ports {
 		_ = port.Close()
 	}
-	return os.RemoveAll(h.Dir)
+	return errors.Join(err, os.RemoveAll(h.Dir))
 }
 
 // Life ends when a process exits without being told to. Its cause has the end of that one's log.

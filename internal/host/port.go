@@ -17,7 +17,7 @@ const (
 func (h *Host) Addr() (string, error) {
 	var err error
 	for range 100 {
-		addr := fmt.Sprintf("127.0.0.1:%d", firstPort+rand.IntN(lastPort-firstPort))
+		addr := fmt.Sprintf("%s:%d", Loopback, firstPort+rand.IntN(lastPort-firstPort))
 		// The UDP port of the same number is a lock that other lockpicks respect, and that dies with us.
 		var lock net.PacketConn
 		if lock, err = net.ListenPacket("udp", addr); err != nil {

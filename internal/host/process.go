@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -15,10 +14,11 @@ import (
 // Process is a server that can be killed and started again. Its output goes to one log throughout.
 type Process struct {
 	Name string
-	Dir  string // its working folder
+	Dir  string // its files, which a container takes a copy of at the first Start
 	Log  string
 
 	host *Host
+	seat Seat
 
 	mu      sync.Mutex
 	command []string
@@ -28,14 +28,15 @@ type Process struct {
 }
 
 type run struct {
-	cmd    *exec.Cmd
+	Running
 	exited chan struct{}
 	killed atomic.Bool
 }
 
-// Process makes a folder for a server, which its first Start runs.
-func (h *Host) Process(name string) (*Process, error) {
+// Process makes a folder for a server, which its first Start runs. It will listen at addrs, from Addr.
+func (h *Host) Process(name string, addrs ...string) (*Process, error) {
 	p := &Process{Name: name, Dir: filepath.Join(h.Dir, name), Log: filepath.Join(h.Dir, name+".log"), host: h}
+	p.seat = h.Runtime.Seat(p, addrs)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.processes = append(h.processes, p)
@@ -59,16 +60,13 @@ func (p *Process) Start(command ...string) error {
 	if err != nil {
 		return err
 	}
-	defer log.Close() //nolint:errcheck // Only the child writes to it.
-	r := &run{cmd: p.host.Command(p.command[0], p.command[1:]...), exited: make(chan struct{})}
-	r.cmd.Dir, r.cmd.Stdout, r.cmd.Stderr = p.Dir, log, log
-	if err := r.cmd.Start(); err != nil {
+	r := &run{exited: make(chan struct{})}
+	if r.Running, err = p.seat.Launch(p.command, log); err != nil {
 		return fmt.Errorf("start %s: %w", p.Name, err)
 	}
 	go func() {
-		_ = r.cmd.Wait() // ProcessState has the outcome.
-		if !r.killed.Load() {
-			p.host.fail(fmt.Errorf("%s stopped by itself (%s). Its log ends:\n%s", p.Name, r.cmd.ProcessState, Tail(p.Log)))
+		if outcome := r.Wait(); !r.killed.Load() {
+			p.host.fail(fmt.Errorf("%s stopped by itself (%s). Its log ends:\n%s", p.Name, outcome, Tail(p.Log)))
 		}
 		close(r.exited)
 	}()
@@ -82,7 +80,7 @@ func (p *Process) Kill() {
 	defer p.mu.Unlock()
 	if p.run != nil {
 		p.run.killed.Store(true)
-		_ = p.run.cmd.Process.Kill() // It fails only if the process has gone already.
+		_ = p.run.Signal(syscall.SIGKILL) // It fails only if the process has gone already.
 		<-p.run.exited
 		p.run, p.frozen = nil, false
 	}
@@ -97,10 +95,13 @@ func (p *Process) Freeze(frozen bool) {
 		signal = syscall.SIGSTOP
 	}
 	if p.run != nil {
-		_ = p.run.cmd.Process.Signal(signal) // The host reports a process that has gone.
+		_ = p.run.Signal(signal) // The host reports a process that has gone.
 		p.frozen = frozen
 	}
 }
+
+// Empty leaves a subfolder of a process that is down with nothing in it.
+func (p *Process) Empty(dir string) error { return p.seat.Empty(dir) }
 
 // Awake reports whether the process is neither killed nor frozen.
 func (p *Process) Awake() bool {
@@ -109,14 +110,14 @@ func (p *Process) Awake() bool {
 	return p.run != nil && !p.frozen
 }
 
-// Pid is the process's id, or zero while it is down.
+// Pid is the process's id, or zero while it is down or in a container.
 func (p *Process) Pid() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.run == nil {
 		return 0
 	}
-	return p.run.cmd.Process.Pid
+	return p.run.Pid()
 }
 
 func (p *Process) retire() {
@@ -132,6 +133,11 @@ func Tail(path string) string {
 	if err != nil {
 		return "  " + err.Error()
 	}
+	return LastLines(data)
+}
+
+// LastLines is Tail for a log in memory.
+func LastLines(data []byte) string {
 	lines := strings.Split(strings.TrimSpace(string(data[max(0, len(data)-4096):])), "\n")
 	return "  " + strings.Join(lines[max(0, len(lines)-12):], "\n  ")
 }

@@ -2,6 +2,7 @@ package network
 
 import (
 	"maps"
+	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -10,9 +11,10 @@ import (
 
 // Link is the connections of one client, or those between servers, and the rules that apply to all of them.
 type Link struct {
-	network *Network
-	rules   atomic.Pointer[[]*rule] // replaced, never changed, so that pipes read it without a lock
-	server  atomic.Int32
+	network  *Network
+	ip, name string                  // where its proxies listen, and what that is called by those who dial them
+	rules    atomic.Pointer[[]*rule] // replaced, never changed, so that pipes read it without a lock
+	server   atomic.Int32
 
 	mu      sync.Mutex
 	proxies []*proxy
@@ -30,8 +32,12 @@ type rule struct {
 }
 
 // Link returns a link with no proxies yet.
-func (n *Network) Link() *Link {
-	l := &Link{network: n, conns: map[*Conn]struct{}{}}
+func (n *Network) Link() *Link { return n.LinkAt("127.0.0.1", "127.0.0.1") }
+
+// LinkAt is Link for diallers on another network. Its proxies listen at ip, and their addresses
+// have name for a host.
+func (n *Network) LinkAt(ip, name string) *Link {
+	l := &Link{network: n, ip: ip, name: name, conns: map[*Conn]struct{}{}}
 	l.rules.Store(new([]*rule))
 	return l
 }
@@ -39,7 +45,7 @@ func (n *Network) Link() *Link {
 // Listen returns an address at which the link leads to upstream. Server is the caller's number for
 // the server there, or -1 for one that holds no data, and codec makes the Codec of each connection; nil means Raw.
 func (l *Link) Listen(upstream string, server int, codec func(*Conn) Codec) (string, error) {
-	p, err := l.network.borrow(upstream)
+	p, err := l.network.borrow(route{l.ip, upstream})
 	if err != nil {
 		return "", err
 	}
@@ -47,7 +53,7 @@ func (l *Link) Listen(upstream string, server int, codec func(*Conn) Codec) (str
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.proxies = append(l.proxies, p)
-	return p.addr, nil
+	return net.JoinHostPort(l.name, p.port), nil
 }
 
 // Hold keeps back each message that holds is true of, with all behind it. Nothing is lost.

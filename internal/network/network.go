@@ -33,14 +33,18 @@ type Network struct {
 	mu     sync.Mutex
 	all    []*proxy
 	relays []net.Listener
-	idle   map[string][]*proxy // by upstream address, longest idle first
+	idle   map[route][]*proxy // longest idle first
 }
+
+// route is where a proxy listens, and where it leads.
+type route struct{ ip, upstream string }
 
 // proxy is one listener, lent to a link at a time.
 type proxy struct {
-	id, addr, upstream string
-	idleSince          time.Time
-	loan               atomic.Pointer[loan]
+	id, port  string
+	route     route
+	idleSince time.Time
+	loan      atomic.Pointer[loan]
 	// pairing is the connection whose first direction has started. Toxiproxy starts a connection's
 	// upstream, then its downstream, before it accepts another.
 	pairing *Conn
@@ -73,7 +77,7 @@ func Start() (*Network, error) {
 		server:  server,
 		control: &http.Server{Addr: listener.Addr().String(), Handler: http.StripPrefix(secret, server.Routes()), ReadHeaderTimeout: time.Minute},
 		client:  api.NewClient(listener.Addr().String() + secret),
-		idle:    map[string][]*proxy{},
+		idle:    map[route][]*proxy{},
 	}
 	go n.control.Serve(listener) //nolint:errcheck // It ends with Close; a failure shows in the client's calls.
 	return n, nil
@@ -97,21 +101,23 @@ func (n *Network) Close() error {
 	return err
 }
 
-func (n *Network) borrow(upstream string) (*proxy, error) {
+func (n *Network) borrow(r route) (*proxy, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if idle := n.idle[upstream]; len(idle) > 0 && time.Since(idle[0].idleSince) > quarantine {
-		n.idle[upstream] = idle[1:]
+	if idle := n.idle[r]; len(idle) > 0 && time.Since(idle[0].idleSince) > quarantine {
+		n.idle[r] = idle[1:]
 		return idle[0], nil
 	}
-	p := &proxy{id: strconv.FormatInt(lastProxy.Add(1), 10), upstream: upstream}
+	p := &proxy{id: strconv.FormatInt(lastProxy.Add(1), 10), route: r}
 	proxies.Store(p.id, p)
 	n.all = append(n.all, p)
-	created, err := n.client.CreateProxy(p.id, "127.0.0.1:0", upstream)
+	created, err := n.client.CreateProxy(p.id, r.ip+":0", r.upstream)
 	if err != nil {
 		return nil, fmt.Errorf("open a proxy: %w", err)
 	}
-	p.addr = created.Listen
+	if _, p.port, err = net.SplitHostPort(created.Listen); err != nil {
+		return nil, err
+	}
 	for dir, stream := range [...]string{Up: "upstream", Down: "downstream"} {
 		if _, err := created.AddToxic(stream, toxicType, stream, 1, api.Attributes{"proxy": p.id, "direction": dir}); err != nil {
 			return nil, fmt.Errorf("add a toxic: %w", err)
@@ -125,5 +131,5 @@ func (n *Network) giveBack(p *proxy) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	p.idleSince = time.Now()
-	n.idle[p.upstream] = append(n.idle[p.upstream], p)
+	n.idle[p.route] = append(n.idle[p.route], p)
 }

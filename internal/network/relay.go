@@ -3,7 +3,6 @@ package network
 import (
 	"io"
 	"net"
-	"time"
 )
 
 // Relay returns an address whose connections lead wherever dial says, to stand behind a proxy.
@@ -35,18 +34,4 @@ func pour(to, from net.Conn) {
 	// Hiding the connections' types keeps io.Copy from splicing, which is slower for small messages.
 	_, _ = io.Copy(struct{ io.Writer }{to}, struct{ io.Reader }{from})
 	_ = to.Close()
-}
-
-// Porch returns an address that leads to upstream, and waits a while for it to listen.
-//
-// A proxy accepts before it dials, so a peer that would have been refused, and dialled again, sees
-// its connection close instead. Where peers rely on dialling again, put a porch behind the proxy.
-func (n *Network) Porch(upstream string, patience time.Duration) (string, error) {
-	return n.Relay(func() (net.Conn, func(), error) {
-		for deadline := time.Now().Add(patience); ; time.Sleep(5 * time.Millisecond) {
-			if conn, err := net.Dial("tcp", upstream); err == nil || time.Now().After(deadline) {
-				return conn, func() {}, err
-			}
-		}
-	})
 }

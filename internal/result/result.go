@@ -55,6 +55,8 @@ type Run struct {
 // Settings are what a verdict was reached under.
 type Settings struct {
 	Store     string            `json:"store,omitempty"`
+	Backend   string            `json:"backend,omitempty"`
+	Image     string            `json:"image,omitempty"`
 	Topology  string            `json:"topology,omitempty"`
 	Servers   int               `json:"servers,omitempty"`
 	Observers int               `json:"observers,omitempty"`

@@ -49,6 +49,7 @@ func (r *Runner) spare(ctx context.Context, job Job) (c *store.Cluster, giveBack
 
 func (r *Runner) start(ctx context.Context, job Job) (*store.Cluster, error) {
 	began := time.Now()
+	job.Store.Progress = r.Progress
 	c, err := job.Store.Open(ctx, job.spec())
 	if err != nil {
 		return nil, err

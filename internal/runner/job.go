@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lockpick/lockpick/internal/catalog"
@@ -45,6 +46,12 @@ func NewJob(s scenarios.Scenario, r recipes.Recipe, flags scenarios.Settings) (J
 	s = s.For(r.Name)
 	job := Job{Scenario: s, Recipe: r, Store: st, Expect: scenarios.Pass}
 	return job, cmp.Or(workloads.Fits(s, r), job.fitsCluster())
+}
+
+// Place decides how the job's servers will run, or says what to install.
+func (j *Job) Place(backend store.Backend) (err error) {
+	j.Store, err = j.Store.On(backend)
+	return err
 }
 
 func (j Job) fitsCluster() error {
@@ -91,10 +98,15 @@ func (j Job) Replay() scenarios.Scenario {
 
 // ReplayCommand is what to type to run a file that holds the job's Replay.
 func (j Job) ReplayCommand(file string) string {
+	command := shell.Join("lockpick", "run", file)
 	if j.Recipe.Replay != nil {
-		return j.Recipe.Replay(file)
+		command = j.Recipe.Replay(file)
 	}
-	return shell.Join("lockpick", "run", file)
+	// A Go test has its backend in its own options.
+	if flags := j.Store.Flags(); flags != nil && strings.HasPrefix(command, "lockpick ") {
+		command += " " + shell.Join(flags...)
+	}
+	return command
 }
 
 // Layout is what the job's cluster has for faults to hit.
@@ -109,7 +121,7 @@ func (j Job) spec() store.Spec {
 }
 
 // cluster is equal for jobs that can share servers.
-func (j Job) cluster() string { return fmt.Sprint(j.Store.Name, j.spec()) }
+func (j Job) cluster() string { return fmt.Sprint(j.Store.Name, j.spec(), j.Store.Image) }
 
 // Solitary reports whether the job must run alone: it hits servers, or takes all the CPU there is.
 func (j Job) Solitary() bool {
@@ -121,6 +133,7 @@ func (j Job) Describe(settings *result.Settings) {
 	s := j.Scenario
 	settings.Store, settings.Topology, settings.Set = j.Store.Name, s.Topology, s.Set
 	settings.Servers, settings.Observers = s.Servers, s.Observers
+	settings.Backend, settings.Image = j.Store.Backend(), j.Store.Image
 	settings.Versions = j.Recipe.Versions
 	if s.RTT > 0 {
 		settings.RTT = s.RTT.String()

@@ -32,15 +32,16 @@ func (s Store) Open(ctx context.Context, spec Spec) (*Cluster, error) {
 	if lack != "" {
 		return nil, fmt.Errorf("%s has no %s", s.Name, lack)
 	}
-	h, err := host.New()
+	h, err := s.newHost(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Site: &Site{Spec: spec, Layout: layout, Host: h}, Store: s}
+	c := &Cluster{Site: &Site{Spec: spec, Layout: layout, Host: h, Contained: s.Image != ""}, Store: s}
 	if c.Network, err = network.Start(); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
-	c.Backbone = c.Network.Link()
+	route := h.Runtime.Route()
+	c.Backbone = c.Network.LinkAt(route.Listen, route.Dial)
 	if c.Servers, err = s.Start(c.Site); err == nil {
 		err = c.Ready(ctx)
 	}

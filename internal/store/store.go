@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"log"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -32,6 +33,11 @@ type Store struct {
 	Find func() (string, error)
 	// Start starts the servers on the site. They need not be ready yet.
 	Start func(site *Site) (Servers, error)
+
+	// Image is the one that its servers run in, as On has chosen. With none they are child processes.
+	Image string
+	// Progress, if set, is told when Open has to wait for that image.
+	Progress *log.Logger
 }
 
 // Spec is the cluster that a scenario asks for. Scenarios with equal specs can share one.
@@ -116,10 +122,13 @@ func NotInstalled(what, debian, brew string) error {
 
 // Site is where a cluster's servers run. A store adds its servers and their links to it.
 type Site struct {
-	Spec    Spec
-	Layout  Layout
-	Host    *host.Host
-	Network *network.Network
+	Spec   Spec
+	Layout Layout
+	Host   *host.Host
+	// Contained means that the servers run in containers. Their programs are the image's, they must
+	// listen on all their addresses, and their ports are forwarded.
+	Contained bool
+	Network   *network.Network
 	// Processes are the servers that hold data, by number.
 	Processes []*host.Process
 	// Backbone carries every link between servers.

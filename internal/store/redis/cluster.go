@@ -50,8 +50,10 @@ func start(site *store.Site) (store.Servers, error) {
 }
 
 func (c *cluster) start() (err error) {
-	if c.program, err = find(); err != nil {
-		return err
+	if c.program = program; !c.site.Contained {
+		if c.program, err = find(); err != nil {
+			return err
+		}
 	}
 	link := c.site.Network.Link()
 	for i := range c.site.Layout.Voters {
@@ -60,6 +62,13 @@ func (c *cluster) start() (err error) {
 			return err
 		}
 		c.servers, c.site.Processes = append(c.servers, n), append(c.site.Processes, n.process)
+	}
+	for i := 0; c.site.Layout.Peers && i < sentinels; i++ {
+		n, err := c.add(fmt.Sprint("sentinel-", i+1), -1, link)
+		if err != nil {
+			return err
+		}
+		c.sentinels = append(c.sentinels, n)
 	}
 	for _, n := range c.servers {
 		if err := c.launch(n, c.serverConfig(n)); err != nil {
@@ -76,12 +85,7 @@ func (c *cluster) start() (err error) {
 		return nil
 	}
 	// Sentinels start last, since they ask for the replicas at once and then only every ten seconds.
-	for i := range sentinels {
-		n, err := c.add(fmt.Sprint("sentinel-", i+1), -1, link)
-		if err != nil {
-			return err
-		}
-		c.sentinels = append(c.sentinels, n)
+	for _, n := range c.sentinels {
 		if err := c.launch(n, c.sentinelConfig(n), "--sentinel"); err != nil {
 			return err
 		}
@@ -107,10 +111,10 @@ func (c *cluster) await(reached func(context.Context) bool) error {
 
 func (c *cluster) add(name string, number int, adminLink *network.Link) (_ *node, err error) {
 	n := &node{number: number}
-	if n.process, err = c.site.Host.Process(name); err != nil {
+	if n.addr, err = c.site.Host.Addr(); err != nil {
 		return nil, err
 	}
-	if n.addr, err = c.site.Host.Addr(); err != nil {
+	if n.process, err = c.site.Host.Process(name, n.addr); err != nil {
 		return nil, err
 	}
 	if n.front, err = c.site.Backbone.Listen(n.addr, number, func(conn *network.Conn) network.Codec {
@@ -127,16 +131,18 @@ func (c *cluster) add(name string, number int, adminLink *network.Link) (_ *node
 }
 
 func (c *cluster) launch(n *node, config string, flags ...string) error {
-	config = "bind 127.0.0.1\nport " + store.Port(n.addr) + "\n" + config
+	bind := "bind 127.0.0.1"
+	if c.site.Contained {
+		bind = "bind 0.0.0.0\nprotected-mode no" // Even the harness comes from beyond the container's loopback.
+	}
+	config = bind + "\nport " + store.Port(n.addr) + "\n" + config
 	if err := errors.Join(
 		os.WriteFile(filepath.Join(n.process.Dir, "redis.conf"), []byte(config), 0o600),
-		os.Mkdir(n.data(), 0o700)); err != nil {
+		os.Mkdir(filepath.Join(n.process.Dir, "data"), 0o700)); err != nil {
 		return err
 	}
 	return n.process.Start(append([]string{c.program, "redis.conf"}, flags...)...)
 }
-
-func (n *node) data() string { return filepath.Join(n.process.Dir, "data") }
 
 // announced is the front, as a host and a port.
 func (n *node) announced() (host, port string) {
@@ -168,6 +174,9 @@ func (c *cluster) sentinelConfig(n *node) string {
 	lines := fmt.Sprintf("announce-ip %s\nannounce-port %s\nmonitor %s %s %s %d\nparallel-syncs %[3]s %[7]d\n",
 		host, port, primaryName, primaryHost, primaryPort, sentinels/2+1, len(c.servers)) +
 		store.Configuration(sentinelDefaults, c.settings(true), " "+primaryName+" ")
+	if net.ParseIP(host) == nil {
+		lines = "resolve-hostnames yes\nannounce-hostnames yes\n" + lines
+	}
 	var config strings.Builder
 	for line := range strings.Lines(lines) {
 		config.WriteString("sentinel " + line)
@@ -197,7 +206,7 @@ func (c *cluster) Connect(link *network.Link, resource string, plain bool) ([]st
 	if len(c.sentinels) == 0 {
 		return addrs, s, nil
 	}
-	book := new(addressBook)
+	book := &addressBook{host: c.site.Host.Runtime.Route().Dial}
 	addrs = nil
 	for _, n := range c.sentinels {
 		addr, err := link.Listen(n.addr, n.number, func(*network.Conn) network.Codec { return book })
@@ -211,8 +220,7 @@ func (c *cluster) Connect(link *network.Link, resource string, plain bool) ([]st
 }
 
 func (c *cluster) Wipe(server int) error {
-	dir := c.servers[server].data()
-	return errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700))
+	return c.servers[server].process.Empty("data")
 }
 
 func (c *cluster) Close() {

@@ -1,18 +1,22 @@
 package redis
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
+	"github.com/lockpick/lockpick/internal/host"
 	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
 )
 
-// addressBook is the codec of a client's connections to Sentinels. It turns the ports of the fronts
-// that they name into those of the client's own proxies.
+// addressBook is the codec of a client's connections to Sentinels. It turns the addresses of the
+// fronts that they name into those of the client's own proxies.
 type addressBook struct {
+	host  string                   // of every front
 	ports atomic.Pointer[[]string] // pairs of a front's port and the proxy's
 }
 
@@ -31,8 +35,27 @@ func (b *addressBook) Next(dir network.Direction, data []byte) (*network.Message
 			}
 			return port
 		})
+		m.Data = b.rehost(m.Data)
 	}
 	return m, n
+}
+
+// Sentinel gives addresses in strings of one line.
+var oneLineString = regexp.MustCompile(`\$(\d+)\r\n([^\r\n]*)\r\n`)
+
+// rehost puts loopback in place of the name by which containers know the harness.
+func (b *addressBook) rehost(data []byte) []byte {
+	if b.host == host.Loopback {
+		return data
+	}
+	return oneLineString.ReplaceAllFunc(data, func(whole []byte) []byte {
+		match := oneLineString.FindSubmatch(whole)
+		if string(match[1]) != strconv.Itoa(len(match[2])) {
+			return whole
+		}
+		text := strings.ReplaceAll(string(match[2]), b.host, host.Loopback)
+		return fmt.Appendf(nil, "$%d\r\n%s\r\n", len(text), text)
+	})
 }
 
 // peerCodec is the codec of a connection to a front. All peers dial the same front, since Sentinel

@@ -18,6 +18,7 @@ const (
 	sentinel = "sentinel"
 	redlock  = "redlock"
 
+	program     = "redis-server"
 	primaryName = "lockpick"
 	sentinels   = 3
 )
@@ -59,7 +60,7 @@ var Store = store.Store{
 
 // find looks for the one program that is both server and Sentinel.
 func find() (string, error) {
-	path, err := exec.LookPath("redis-server")
+	path, err := exec.LookPath(program)
 	if err != nil {
 		return "", store.NotInstalled("Redis", "redis-server", "redis")
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -40,7 +41,7 @@ func start(site *store.Site) (store.Servers, error) {
 
 // startWired lets wire decide how the servers reach each other.
 func startWired(site *store.Site, wire func(*ensemble) error) (*ensemble, error) {
-	install, err := find()
+	java, err := launcher(site)
 	if err != nil {
 		return nil, err
 	}
@@ -53,12 +54,17 @@ func startWired(site *store.Site, wire func(*ensemble) error) (*ensemble, error)
 				return nil, err
 			}
 		}
+		p, err := site.Host.Process(fmt.Sprintf("server-%d", i+1), m.client, m.quorum, m.election)
+		if err != nil {
+			return nil, err
+		}
+		site.Processes = append(site.Processes, p)
 	}
 	if err := wire(e); err != nil {
 		return nil, err
 	}
 	for i := range e.members {
-		if err := e.launch(i, install); err != nil {
+		if err := e.launch(i, java); err != nil {
 			return nil, err
 		}
 	}
@@ -90,7 +96,7 @@ func (e *ensemble) wirePeers() error {
 				c.SetDialer(i)
 				return network.Raw{}
 			}
-			porch, err := e.site.Network.Porch(to.quorum, followerPatience)
+			porch, err := e.site.Network.Porch(to.quorum, followerPatience, e.site.Contained)
 			if err != nil {
 				return err
 			}
@@ -110,22 +116,23 @@ func (e *ensemble) wirePeers() error {
 	return nil
 }
 
-func (e *ensemble) launch(i int, install installation) error {
-	p, err := e.site.Host.Process(fmt.Sprintf("server-%d", i+1))
-	if err != nil {
-		return err
-	}
-	e.site.Processes = append(e.site.Processes, p)
+func (e *ensemble) launch(i int, java []string) error {
+	p := e.site.Processes[i]
 	if err := e.configure(p.Dir, i); err != nil {
 		return err
 	}
-	return p.Start(install.command("zoo.cfg")...)
+	return p.Start(slices.Concat(java, jvmFlags, []string{"org.apache.zookeeper.server.quorum.QuorumPeerMain", "zoo.cfg"})...)
 }
 
 // configure writes the files of server i into the folder that it runs in.
 func (e *ensemble) configure(dir string, i int) error {
 	m := e.members[i]
 	config := store.Configuration(defaults, e.site.Spec.Set, "=") + "dataDir=./data\nclientPort=" + store.Port(m.client) + "\n"
+	if e.site.Contained {
+		config += "clientPortAddress=0.0.0.0\nquorumListenOnAllIPs=true\n"
+	} else {
+		config += "clientPortAddress=127.0.0.1\n"
+	}
 	for j := range m.quorumVia {
 		part := "participant"
 		if j >= e.site.Layout.Voters {
@@ -143,7 +150,7 @@ func (e *ensemble) configure(dir string, i int) error {
 }
 
 func (e *ensemble) Wipe(server int) error {
-	return os.RemoveAll(filepath.Join(e.site.Processes[server].Dir, "data", "version-2"))
+	return e.site.Processes[server].Empty("data/version-2")
 }
 
 // listen opens a way to each server's client port on link.

@@ -10,7 +10,7 @@ import (
 	"github.com/lockpick/lockpick/internal/store"
 )
 
-const debianJars = "/usr/share/java"
+var debianClassPath = []string{"/usr/share/java/zookeeper.jar", "/usr/share/java/slf4j-simple.jar"}
 
 // installation is a Java and a ZooKeeper for it to run.
 type installation struct {
@@ -21,10 +21,18 @@ type installation struct {
 
 func (i installation) String() string { return i.jar }
 
-func (i installation) command(config string) []string {
-	return append(append([]string{i.java}, jvmFlags...),
-		"-cp", strings.Join(i.classPath, string(os.PathListSeparator)),
-		"org.apache.zookeeper.server.quorum.QuorumPeerMain", config)
+// inImage runs Java with the Apache release that the official image has, or else with Debian's package.
+var inImage = `jars=` + strings.Join(debianClassPath, ":") + `
+for lib in /apache-zookeeper-*/lib; do [ -d "$lib" ] && jars="$lib/*:/conf"; done
+exec java -cp "$jars" "$@"`
+
+// launcher is the start of a command that runs Java with ZooKeeper on its class path.
+func launcher(site *store.Site) ([]string, error) {
+	if site.Contained {
+		return []string{"sh", "-c", inImage, "zookeeper"}, nil
+	}
+	found, err := find()
+	return []string{found.java, "-cp", strings.Join(found.classPath, string(os.PathListSeparator))}, err
 }
 
 // find prefers the distribution at ZOOKEEPER_HOME to Homebrew's, and that to Debian's package.
@@ -40,11 +48,10 @@ func find() (found installation, err error) {
 		// Homebrew keeps logback.xml here. Without one, the server would log every request.
 		found.classPath = append(found.classPath, filepath.Join(prefix, "etc", "zookeeper"))
 	} else {
-		jar, logger := filepath.Join(debianJars, "zookeeper.jar"), filepath.Join(debianJars, "slf4j-simple.jar")
-		if found.jar, err = filepath.EvalSymlinks(jar); err != nil {
+		if found.jar, err = filepath.EvalSymlinks(debianClassPath[0]); err != nil {
 			return found, store.NotInstalled("ZooKeeper", "zookeeper", "zookeeper")
 		}
-		found.classPath = []string{jar, logger}
+		found.classPath = debianClassPath
 	}
 	java := store.JavaTool("java")
 	if found.java, err = exec.LookPath(java); err != nil {

@@ -62,7 +62,6 @@ var defaults = map[string]string{
 	"maxSessionTimeout":  "600000",
 	"maxClientCnxns":     "0",
 	"admin.enableServer": "false",
-	"clientPortAddress":  "127.0.0.1",
 	"preAllocSize":       "1024",
 	// SIGKILL loses nothing that was written, so waiting for the disk would only add noise.
 	"forceSync": "no",
