@@ -50,15 +50,14 @@ func (c *Client) look(name string, a attempt, f func(completion *history.Event) 
 }
 
 // insist repeats a call that lets go of something, as a careful user would.
-func (c *Client) insist(call func(retry bool) bool) bool {
+func (c *Client) insist(call func(retry bool) bool) {
 	g := c.group
 	for failures, retry := 0, false; !call(retry); retry = true {
 		if !g.trouble.touches(c.Process, 0) {
 			failures++
 		}
 		if !c.present() || failures == mostFailures || sleep(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {
-			return false
+			return
 		}
 	}
-	return true
 }

@@ -45,8 +45,8 @@ func (c *Client) register() {
 	c.relist(history.Register, false, c.registry().Register, listed)
 }
 
-func (c *Client) unregister() bool {
-	return c.insist(func(retry bool) bool { return c.relist(history.Unregister, retry, c.registry().Unregister, unlisted) })
+func (c *Client) unregister() {
+	c.insist(func(retry bool) bool { return c.relist(history.Unregister, retry, c.registry().Unregister, unlisted) })
 }
 
 func (c *Client) list(a attempt) (names []string, answered bool) {

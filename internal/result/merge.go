@@ -33,11 +33,14 @@ func Load(path string) (r Result, err error) {
 	}
 	for i := range r.Runs {
 		r.Runs[i].rename(func(old string) string {
-			moved := filepath.Join(filepath.Dir(path), filepath.Base(filepath.Dir(old)), filepath.Base(old))
-			if _, err := os.Stat(moved); err != nil {
-				return old
+			// The result is a command's, with a folder for each run, or one run's own.
+			for _, sub := range []string{filepath.Base(filepath.Dir(old)), ""} {
+				moved := filepath.Join(filepath.Dir(path), sub, filepath.Base(old))
+				if _, err := os.Stat(moved); err == nil {
+					return moved
+				}
 			}
-			return moved
+			return old
 		})
 	}
 	return r, nil
