@@ -41,7 +41,7 @@ func newPace(parallel int, lease time.Duration) *pace {
 			most = int(max(1, min(mostAtOnce, files.Cur/descriptorsEach)))
 		}
 	}
-	return &pace{gate: make(chan struct{}, gates), brisk: lease / 50, freed: make(chan struct{}, 1), most: most, limit: float64(most), quickest: time.Hour}
+	return &pace{gate: make(chan struct{}, gates), brisk: lease / 25, freed: make(chan struct{}, 1), most: most, limit: float64(most), quickest: time.Hour}
 }
 
 // enter waits for room for one more trial.
@@ -97,6 +97,6 @@ func (p *pace) admit(ctx context.Context) (opened func()) {
 		defer p.mu.Unlock()
 		took := time.Since(began)
 		p.quickest, p.mean = min(p.quickest, took), p.mean+(took-p.mean)/8
-		time.AfterFunc(max(0, 4*(p.mean-2*p.quickest-p.brisk)), func() { <-p.gate })
+		time.AfterFunc(max(0, 2*(p.mean-2*p.quickest-p.brisk)), func() { <-p.gate })
 	}
 }
