@@ -84,8 +84,8 @@ func curatorJars() (name string, jars []string, err error) {
 		}
 		return name, jars, nil
 	}
-	// Their manifests name the other jars that they need.
-	for _, jar := range []string{"curator-recipes", "curator-x-discovery", "slf4j-nop"} {
+	// Their manifests name the rest of the jars that they need.
+	for _, jar := range []string{"curator-recipes", "curator-x-discovery", "slf4j-nop", "netty-codec", "netty-resolver", "netty-transport-native-unix-common"} {
 		path, err := filepath.EvalSymlinks("/usr/share/java/" + jar + ".jar")
 		if err != nil {
 			return "", nil, store.NotInstalled("Apache Curator", "libcurator-recipes-java libcurator-discovery-java default-jdk-headless",

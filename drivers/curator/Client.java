@@ -1,4 +1,5 @@
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -18,7 +19,7 @@ final class Client {
     /** Random back-off would make a trial hard to repeat. */
     static final RetryPolicy RETRY = new RetryNTimes(10, 100);
 
-    private static final int CONNECT_SECONDS = 30;
+    private static final int CONNECT_SECONDS = 15;
 
     private final ExecutorService thread = Executors.newSingleThreadExecutor();
     private final CuratorFramework curator;
@@ -27,6 +28,20 @@ final class Client {
     private Client(CuratorFramework curator, Handle handle) {
         this.curator = curator;
         this.handle = handle;
+    }
+
+    /**
+     * ZooKeeper's default transport sleeps 100 ms at each close, under a monitor that every client in the
+     * JVM needs to send a request (seen in 3.8.0), so one trial's end would stall the others.
+     */
+    static void preferNetty() {
+        try {
+            Class.forName("io.netty.resolver.AddressResolverGroup");
+            Class.forName("io.netty.handler.codec.ByteToMessageDecoder");
+            System.getProperties().putIfAbsent("zookeeper.clientCnxnSocket", "org.apache.zookeeper.ClientCnxnSocketNetty");
+        } catch (ClassNotFoundException | LinkageError e) {
+            System.err.println("Clients will close slowly, as Netty is incomplete: " + e);
+        }
     }
 
     static Client open(Recipe recipe, JsonNode request) throws Exception {
@@ -97,11 +112,12 @@ final class Client {
         return request.path("mode").asText("write");
     }
 
-    void close() throws InterruptedException {
-        // The session ends first, so that an interrupted call cannot wait for the network to clean up.
-        curator.close();
-        thread.shutdownNow().forEach(Runnable::run); // A call that never began is still owed its error.
-        thread.awaitTermination(1, TimeUnit.SECONDS);
-        handle.close();
+    void close() throws IOException {
+        try {
+            handle.close();
+        } finally {
+            curator.close(); // Before the interrupt, or the call would wait for the network to clean up.
+            thread.shutdownNow().forEach(Runnable::run); // A call that never began is still owed its error.
+        }
     }
 }

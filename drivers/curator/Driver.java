@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.logging.LogManager;
 
 /** Speaks lockpick's driver protocol for the recipe that its argument names. */
 final class Driver {
@@ -26,6 +27,8 @@ final class Driver {
     public static void main(String[] args) throws IOException {
         var driver = new Driver(Recipe.named(String.join(" ", args)));
         System.setOut(System.err); // Some loggers write to stdout, which is for replies alone.
+        LogManager.getLogManager().reset(); // Guava logs a stack trace for each semaphore that is closed while it waits.
+        Client.preferNetty();
         var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line; (line = requests.readLine()) != null; ) {
             driver.dispatch(JSON.readTree(line));

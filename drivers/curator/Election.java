@@ -15,7 +15,8 @@ final class Election implements Handle.Lock {
 
     private final Campaign campaign;
     private volatile Leadership leadership = new Leadership();
-    private volatile Closeable candidacy;
+    private Closeable candidacy;
+    private boolean closed;
 
     Election(Campaign campaign) {
         this.campaign = campaign;
@@ -48,10 +49,14 @@ final class Election implements Handle.Lock {
 
     @Override
     public boolean acquire(String mode, long timeoutMs) throws Exception {
-        if (candidacy == null) {
+        return stand().await(timeoutMs);
+    }
+
+    private synchronized Leadership stand() throws Exception {
+        if (candidacy == null && !closed) {
             candidacy = campaign.start(leadership);
         }
-        return leadership.await(timeoutMs);
+        return leadership;
     }
 
     @Override
@@ -60,7 +65,7 @@ final class Election implements Handle.Lock {
     }
 
     @Override
-    public void release(String mode) throws IOException {
+    public synchronized void release(String mode) throws IOException {
         Closeable ending = candidacy;
         candidacy = null;
         leadership = new Leadership(); // The old candidacy may yet call back.
@@ -69,13 +74,11 @@ final class Election implements Handle.Lock {
         }
     }
 
+    /** A selector that outlived its client would requeue in a tight loop. */
     @Override
-    public void close() {
-        try {
-            release("write");
-        } catch (IOException e) {
-            // A latch cannot delete its node, which went with the session.
-        }
+    public synchronized void close() throws IOException {
+        closed = true;
+        release("write");
     }
 
     /** What one candidacy has been told. */

@@ -1,7 +1,9 @@
+import java.io.IOException;
+
 /** A client's use of one recipe. It gets one call at a time, on the client's thread. */
 interface Handle {
-    /** Stops any threads of its own, once the session and the last call have ended. */
-    default void close() {}
+    /** Stops any threads of its own, just before the session ends. This comes on another thread, and must not block. */
+    default void close() throws IOException {}
 
     /** A lock or an election. The mode is "write", or "read" for a read-write lock. */
     interface Lock extends Handle {
