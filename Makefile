@@ -31,7 +31,7 @@ lint:
 	bin/golangci-lint run
 	cd examples/mylock && ../../bin/golangci-lint run
 	cd drivers/python && /usr/bin/flake8 && /usr/bin/mypy
-	javac -Xlint:all,-path -Werror -d bin/classes -cp /usr/share/java/curator-recipes.jar:/usr/share/java/curator-x-discovery.jar drivers/curator/*.java
+	javac --release 11 -Xlint:all,-path -Werror -d bin/classes -cp /usr/share/java/curator-recipes.jar:/usr/share/java/curator-x-discovery.jar drivers/curator/*.java
 	shellcheck .ci/run scripts/*
 
 bench:

@@ -67,7 +67,7 @@ func TestFailureHasItsStoryAndAReplayThatWorks(t *testing.T) {
 }
 
 func TestMissingServerFailsWithTheInstallCommand(t *testing.T) {
-	output := failure(t, exec.Command(os.Args[0], "-test.run", "^TestVictim$"), "JAVA_HOME="+t.TempDir())
+	output := failure(t, exec.Command(os.Args[0], "-test.run", "^TestVictim$"), "JAVA_HOME="+t.TempDir(), "DOCKER_HOST=unix://"+t.TempDir()+"/none")
 	if !strings.Contains(output, "To install it") {
 		t.Errorf("the test printed:\n%s", output)
 	}

@@ -1,6 +1,7 @@
 package nemesis
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,7 +14,7 @@ import (
 	"github.com/lockpick/lockpick/workloads"
 )
 
-// electionPatience is how long a fault aimed by role waits for there to be a leader.
+// electionPatience is how long a fault aimed by role waits for a server to have it.
 const electionPatience = 15 * time.Second
 
 // findClient resolves a name or a role, or returns nil.
@@ -46,7 +47,7 @@ func (n *Nemesis) findServers(ctx context.Context, role string, pick int) ([]int
 	case scenarios.Leader, scenarios.Follower, scenarios.Observer, scenarios.Majority:
 		ctx, cancel := context.WithTimeout(ctx, electionPatience)
 		defer cancel()
-		roles, err := cluster.Led(ctx)
+		roles, err := cluster.Has(ctx, cmp.Or(store.Roles[role], store.Leader))
 		if err != nil {
 			return nil, cluster.Host.Err()
 		}
@@ -61,9 +62,9 @@ func (n *Nemesis) findServers(ctx context.Context, role string, pick int) ([]int
 // byRole takes, of the followers, the one that has been spared longest, so that repeated faults go round.
 func (n *Nemesis) byRole(role string, roles []store.Role, pick int) []int {
 	var followers []int
-	sought := store.Follower
-	if role == scenarios.Observer {
-		sought = store.Observer
+	sought := cmp.Or(store.Roles[role], store.Follower)
+	if sought == store.Leader {
+		return []int{slices.Index(roles, store.Leader)}
 	}
 	for i := range roles {
 		if server := (i + pick) % len(roles); roles[server] == sought {
@@ -73,14 +74,10 @@ func (n *Nemesis) byRole(role string, roles []store.Role, pick int) []int {
 	n.mu.Lock()
 	slices.SortStableFunc(followers, func(a, b int) int { return n.lastHit[a] - n.lastHit[b] })
 	n.mu.Unlock()
-	if role == scenarios.Follower || role == scenarios.Observer {
-		return followers[:min(1, len(followers))]
+	if role != scenarios.Majority {
+		return followers[:1]
 	}
-	servers := []int{slices.Index(roles, store.Leader)}
-	if role == scenarios.Majority {
-		servers = append(servers, followers[:min(n.group.Cluster.Layout.Voters/2, len(followers))]...)
-	}
-	return servers
+	return append([]int{slices.Index(roles, store.Leader)}, followers[:min(n.group.Cluster.Layout.Voters/2, len(followers))]...)
 }
 
 // who names the target for a story.

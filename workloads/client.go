@@ -2,7 +2,6 @@ package workloads
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,7 +10,6 @@ import (
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/recipes"
-	"github.com/lockpick/lockpick/scenarios"
 )
 
 const (
@@ -70,14 +68,11 @@ func (c *Client) connect(ctx context.Context, on string) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, connectPatience)
 	defer cancel()
 	if on != "" && g.Cluster.Layout.Sessions {
-		roles, err := g.Cluster.Led(ctx)
+		roles, err := g.Cluster.Has(ctx, store.Roles[on])
 		if err != nil {
 			return err
 		}
-		server := slices.Index(roles, map[string]store.Role{scenarios.Leader: store.Leader, scenarios.Follower: store.Follower, scenarios.Observer: store.Observer}[on])
-		if server < 0 {
-			return fmt.Errorf("client %s cannot be on a %s: there is none", c.Name, on)
-		}
+		server := slices.Index(roles, store.Roles[on])
 		defer c.Line.Refuse(func(other int) bool { return other != server })()
 	}
 	config := ConfigFor(g.Scenario, g.Recipe, g.Cluster, c.Line, c.resource.path, c.Name, int(c.Process)/len(g.resources))

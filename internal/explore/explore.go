@@ -131,7 +131,7 @@ func (e *Explorer) Run(ctx context.Context) (result.Run, error) {
 		err := e.search(e.searching)
 		if cause := context.Cause(e.searching); cause != nil && err != nil {
 			e.unfinished(cause)
-			return nil
+			err = nil // The trials that were under way failed because it stopped.
 		}
 		return err
 	})

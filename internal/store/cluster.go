@@ -73,8 +73,11 @@ func (c *Cluster) ReadyUnless(ctx context.Context, excused func() bool) error {
 }
 
 // Led waits until there is a leader, and returns each server's role.
-func (c *Cluster) Led(ctx context.Context) ([]Role, error) {
-	return c.await(ctx, "choose a leader", func(roles []Role) bool { return slices.Contains(roles, Leader) })
+func (c *Cluster) Led(ctx context.Context) ([]Role, error) { return c.Has(ctx, Leader) }
+
+// Has waits until there is a leader and a server of the role, and returns each server's role.
+func (c *Cluster) Has(ctx context.Context, role Role) ([]Role, error) {
+	return c.await(ctx, "take their roles", func(roles []Role) bool { return slices.Contains(roles, Leader) && slices.Contains(roles, role) })
 }
 
 func (c *Cluster) await(ctx context.Context, goal string, reached func([]Role) bool) (roles []Role, err error) {

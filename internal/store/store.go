@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockpick/lockpick/internal/host"
 	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/scenarios"
 )
 
 // Store describes a store and starts clusters of it.
@@ -85,6 +86,9 @@ const (
 	Follower
 	Observer
 )
+
+// Roles are the roles that a scenario can name.
+var Roles = map[string]Role{scenarios.Leader: Leader, scenarios.Follower: Follower, scenarios.Observer: Observer}
 
 // Session is the store's view of one client, through all the sessions that it opens.
 type Session interface {

@@ -63,11 +63,22 @@ func (w *Watches) Add(ctx context.Context, key string, changed <-chan zk.Event) 
 	w.set[key] = changed
 	disconnected := w.disconnected
 	go func() {
-		if w.session.Park(ctx, changed, disconnected) == nil {
+		// The library sends its event and only then closes the channel. Taking the event and waking the
+		// waiter in between would have it find the watch still set, and sleep for good.
+		for open := true; open; {
 			select {
-			case w.fired <- zk.Event{}:
-			default: // a wake-up is pending already
+			case _, open = <-changed:
+			case <-disconnected:
+				return // Wait sees that itself
+			case <-w.session.Done():
+				return
+			case <-ctx.Done():
+				return
 			}
+		}
+		select {
+		case w.fired <- zk.Event{}:
+		default: // a wake-up is pending already
 		}
 	}()
 }
