@@ -114,7 +114,7 @@ func (e *Explorer) Status() Status {
 	e.pace.mu.Unlock()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return Status{e.coverage.Done, e.coverage.Planned, e.coverage.Deeper, e.counts.Trials, atOnce, len(e.findings.claimed), time.Since(e.began)}
+	return Status{e.coverage.Done, e.coverage.Planned, e.coverage.Deeper, e.counts.Trials, atOnce, max(len(e.findings.claimed), len(e.findings.saved)), time.Since(e.began)}
 }
 
 func (e *Explorer) sum() result.Run {

@@ -50,6 +50,7 @@ type findings struct {
 	sorts     map[string]*sort
 	claimed   map[string]bool // the ids that have been confirmed
 	hits      map[string]int  // by id
+	presented map[string]int  // by id
 	saved     []result.Violation
 	notes     []string
 }
@@ -67,6 +68,7 @@ type sort struct {
 func (e *Explorer) suspect(h hit) {
 	f := &e.findings
 	if f.sorts == nil {
+		f.presented = map[string]int{}
 		f.faultless, f.sorts, f.claimed, f.hits = map[[2]string]string{}, map[string]*sort{}, map[string]bool{}, map[string]int{}
 	}
 	inScript := [2]string{h.script, h.Guarantee}
@@ -134,7 +136,7 @@ func (e *Explorer) claim(s *sort, h hit, confirmed *hit) bool {
 		return false
 	}
 	f.claimed[id] = true
-	if e.Confirmed != nil {
+	if e.Confirmed != nil && f.presented[id] == 0 {
 		e.Confirmed(id, h.after)
 	}
 	// A fault that kills the driver takes hundreds of other trials with it, each time.
@@ -147,7 +149,7 @@ func (e *Explorer) claim(s *sort, h hit, confirmed *hit) bool {
 // unsettled lists the hits that were still being looked into when the search was interrupted.
 func (f *findings) unsettled() (suspects []checker.Violation) {
 	for _, key := range slices.Sorted(maps.Keys(f.sorts)) {
-		if h := f.sorts[key].busy; h != nil && !f.claimed[h.ID] && !slices.ContainsFunc(suspects, func(v checker.Violation) bool { return v.ID == h.ID }) {
+		if h := f.sorts[key].busy; h != nil && !f.claimed[h.ID] && f.presented[h.ID] == 0 && !slices.ContainsFunc(suspects, func(v checker.Violation) bool { return v.ID == h.ID }) {
 			suspects = append(suspects, h.Violation)
 		}
 	}
@@ -227,10 +229,29 @@ func (e *Explorer) present(ctx context.Context, h hit) error {
 	v.Command = job.ReplayCommand(v.Replay)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.findings.saved = append(e.findings.saved, v); e.Found != nil {
+	if e.findings.keep(v) && e.Found != nil {
 		e.Found(v)
 	}
 	return err
+}
+
+// keep saves a finding unless it has one of that id that recurs as often, and reports whether it did.
+// One that recurs too seldom leaves its id open, a few times, for a hit that does better.
+func (f *findings) keep(v result.Violation) bool {
+	if f.presented[v.ID]++; v.Recurred*10 < v.Replays*9 && f.presented[v.ID] < mostLooks {
+		delete(f.claimed, v.ID)
+	}
+	i := slices.IndexFunc(f.saved, func(old result.Violation) bool { return old.ID == v.ID })
+	switch {
+	case i < 0:
+		f.saved = append(f.saved, v)
+	case v.Recurred > f.saved[i].Recurred:
+		v.FoundAfter = f.saved[i].FoundAfter
+		f.saved[i] = v
+	default:
+		return false
+	}
+	return true
 }
 
 func (h hit) same(v checker.Violation) bool { return v.ID == h.ID }

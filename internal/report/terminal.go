@@ -94,7 +94,7 @@ func (t *Terminal) Run(run result.Run) {
 
 // Finding tells a violation's story, or only its id if it is known or has been told.
 func (t *Terminal) Finding(scenario string, v result.Violation) {
-	if key := scenario + " " + v.ID; v.Known || t.told[key] {
+	if key := fmt.Sprintln(scenario, v.ID, v.Recurred); v.Known || t.told[key] {
 		t.printf("      %s%s\n", plain(v.ID), map[bool]string{true: " (known)"}[v.Known])
 	} else {
 		t.told[key] = true
