@@ -16,26 +16,29 @@ const (
 	// mostAlike bounds the frontier: so many points are kept for each setting.
 	mostAlike = 100
 	// round is how many trials are taken from the frontier at a time, before what they show is added.
-	round = 1500
+	round = 800
 )
 
 // frontier is the points that follow a fault, for a further one. Those in settings that have been
 // seen least come first, which puts the messages that appear only during recovery before all others.
 type frontier struct {
-	seen  map[string]int
-	leads []lead
+	// The moves on servers have leads of their own, or they would never get their turn.
+	onClients, onServers []move
+	seen                 map[string]int
+	leads                []lead
 }
 
-// lead is a point of a trial, and the next move to make there.
+// lead is a point of a trial, and the moves to make there in turn.
 type lead struct {
 	parent *trial
 	point  point
 	rarity int
-	move   int
+	moves  []move
+	made   int // how many of them have been
 }
 
 // cost lets the likeliest moves at a common point go before the least likely at a rare one.
-func (l lead) cost() int { return 3*l.rarity + l.move + 6*l.parent.depth }
+func (l lead) cost() int { return 3*l.rarity + l.made + 6*l.parent.depth }
 
 func (f *frontier) Len() int           { return len(f.leads) }
 func (f *frontier) Less(i, j int) bool { return f.leads[i].cost() < f.leads[j].cost() }
@@ -48,10 +51,20 @@ func (f *frontier) Pop() any {
 	return last
 }
 
-func (f *frontier) familiar(p point) {
-	if f.seen == nil {
-		f.seen = map[string]int{}
+func newFrontier(moves []move) frontier {
+	f := frontier{seen: map[string]int{}}
+	for _, m := range moves {
+		if m.fault.Server == "" && !m.stale {
+			f.onClients = append(f.onClients, m)
+		} else {
+			// The last, such as a wipe, are those that a store is built to bear alone, and not on top of another.
+			f.onServers = slices.Insert(f.onServers, 0, m)
+		}
 	}
+	return f
+}
+
+func (f *frontier) familiar(p point) {
 	f.seen[p.setting] = ordinary
 }
 
@@ -69,7 +82,11 @@ func (f *frontier) extend(t *trial, o runner.Outcome) {
 	for _, p := range pointsOf(t.scenario, o.Trace) {
 		if rarity := f.seen[p.setting]; p.time > o.Events[fired].Time && rarity < mostAlike {
 			f.seen[p.setting]++
-			heap.Push(f, lead{parent: t, point: p, rarity: rarity})
+			heap.Push(f, lead{parent: t, point: p, rarity: rarity, moves: f.onClients})
+			// Waiting for a cohort would upset the timing of messages under an earlier fault.
+			if p.at == nil {
+				heap.Push(f, lead{parent: t, point: p, rarity: rarity, moves: f.onServers})
+			}
 		}
 	}
 }
@@ -93,13 +110,12 @@ func (e *Explorer) nextRound() (trials []*trial) {
 	seen := map[string]bool{}
 	for f := &e.frontier; f.Len() > 0 && len(trials) < round; {
 		l := heap.Pop(f).(lead)
-		for _, t := range e.moves[l.move].trialsAt(l.parent, l.point, e.job.Store) {
-			// Waiting for a cohort would upset the timing of an earlier fault's messages.
-			if key := string(scenarios.Marshal(t.scenario)); !seen[key] && (t.cohort() == "" || l.point.at == nil) {
+		for _, t := range l.moves[l.made].trialsAt(l.parent, l.point, e.job.Store) {
+			if key := string(scenarios.Marshal(t.scenario)); !seen[key] {
 				trials, seen[key] = append(trials, t), true
 			}
 		}
-		if l.move++; l.move < len(e.moves) {
+		if l.made++; l.made < len(l.moves) {
 			heap.Push(f, l)
 		}
 	}

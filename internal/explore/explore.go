@@ -99,6 +99,7 @@ func New(o Options) (_ *Explorer, err error) {
 		return nil, err
 	}
 	e.job.Seed, e.pace, e.moves = o.Seed, newPace(o.Parallel, e.job.Scenario.Lease), movesFor(e.job.Store, e.job.Layout())
+	e.frontier = newFrontier(e.moves)
 	e.coverage = result.Search{Depth: o.Depth, Shards: []result.Shard{o.Shard}}
 	for _, script := range scriptsFor(o.Recipe) {
 		s, err := script.scenario(e.vocabulary)

@@ -73,8 +73,8 @@ func movesFor(s store.Store, layout store.Layout) []move {
 	if layout.Voters > 1 {
 		moves = append(moves, move{fault: onLeader("wipe", scenarios.Span{Fixed: 20 * time.Millisecond}), where: beforeServers, ends: outlast(leases(0.5))})
 	}
-	if layout.Voters > 1 && !layout.Peers {
-		moves = slices.Insert(moves, 2, move{fault: scenarios.Step{Do: "partition", From: scenarios.Follower, For: leases(1)}, where: anywhere})
+	if layout.Voters > 1 && !layout.Peers { // A client can do without one of independent servers for good.
+		moves = slices.Insert(moves, 2, move{fault: scenarios.Step{Do: "partition", From: scenarios.Follower}, where: anywhere})
 	}
 	if s.Stale != nil {
 		moves = append(moves, move{fault: lasting("isolate", leases(2)), where: whenIdle, ends: outlast(leases(2)), stale: true})
