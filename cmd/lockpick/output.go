@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"log"
@@ -77,11 +78,9 @@ func (o *output) save(r result.Result) error {
 // finish saves and prints the result, and returns its exit code.
 func (o *output) finish(r result.Result) error {
 	r.Fixed = o.Known.Fixed(r.Runs)
-	if err := o.save(r); err != nil {
-		return err
-	}
+	unsaved := o.save(r) // The result is printed all the same, since that may be its only copy.
 	var dir string
-	if o.Folder != nil {
+	if o.Folder != nil && unsaved == nil {
 		dir = o.Folder.Dir
 	}
 	if o.Summary(r, dir); o.json != nil {
@@ -89,5 +88,5 @@ func (o *output) finish(r result.Result) error {
 			return err
 		}
 	}
-	return exitCodes[r.Verdict]
+	return cmp.Or(unsaved, exitCodes[r.Verdict])
 }

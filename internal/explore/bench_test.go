@@ -161,7 +161,7 @@ func random(b *testing.B, s scenarios.Scenario, r recipes.Recipe, bugs []failure
 // BenchmarkDepthTwo finds the failures that need two faults, or other servers than the usual.
 func BenchmarkDepthTwo(b *testing.B) {
 	for _, c := range []struct{ recipe, topology, id string }{
-		{"redislock", "sentinel", "/exclusion/"}, {"redsync", "redlock", "/exclusion/(holding|idle)"}, {"curator-discovery", "", "/registry/"},
+		{"redislock", "sentinel", "/exclusion/"}, {"redsync", "redlock", "/exclusion/(holding|idle)"}, {"curator-discovery", "", "/registry/register-ok"},
 	} {
 		b.Run(c.recipe, func(b *testing.B) {
 			names := catalog.New(adapters.Recipes()...)

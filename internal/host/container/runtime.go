@@ -48,10 +48,15 @@ func Open(ctx context.Context, image string, progress *log.Logger) (*Runtime, er
 	if err := d.prepare(ctx, image, progress); err != nil {
 		return nil, err
 	}
+	d.swept.Do(func() {
+		// A leftover that cannot be removed must not use up the time of this run.
+		ctx, cancel := context.WithTimeout(ctx, patience/4)
+		defer cancel()
+		d.sweep(ctx)
+	})
 	// A request that is given up may still take effect, after Close has looked.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	d.swept.Do(func() { d.sweep(ctx) })
 	r := &Runtime{daemon: d, image: image, network: "lockpick-" + strings.ToLower(rand.Text()[:10]), listen: host.Loopback}
 	if r.guard, err = host.StartGuard(removeNetwork, d.DaemonHost(), r.network); err != nil {
 		return nil, err
