@@ -161,7 +161,7 @@ func (e *Explorer) tryTogether(ctx context.Context, errands []errand, waiting []
 	crowd := errands[waiting[0]].crowd
 	for tries := 1; len(waiting) > 0; tries++ {
 		var again []int
-		died := false
+		died, starved := false, false
 		for members := range slices.Chunk(waiting, evenly(len(waiting), min(cohortSize, crowd))) {
 			attempts := make([]runner.Attempt, len(members))
 			for m, i := range members {
@@ -179,11 +179,14 @@ func (e *Explorer) tryTogether(ctx context.Context, errands []errand, waiting []
 				} else {
 					again = append(again, i)
 					errands[i].correct(outcomes[m])
+					starved = starved || outcomes[m].Report.Starved
 				}
 			}
 		}
 		if waiting = again; died {
 			crowd, tries = runner.Fewer(crowd), tries-1
+		} else if starved && tries > 1 {
+			crowd = runner.Fewer(crowd)
 		}
 	}
 	return nil
