@@ -3,6 +3,7 @@ package main
 
 import (
 	"example.com/mylock"
+
 	"github.com/lockpick/lockpick"
 )
 
