@@ -12,6 +12,8 @@ import (
 // Cohort lets many trials share one fault on servers, which each has as its only one. They wait for
 // each other at the step that sets it, and are then parked at their messages until it strikes.
 type Cohort struct {
+	longest time.Duration // of the members' distances
+
 	mu       sync.Mutex
 	unstaged int // members that have neither reached that step nor ended
 	awaited  int // members that have neither parked nor ended
@@ -32,24 +34,23 @@ var errOutOfStep = errors.New("it was out of step with its cohort")
 
 // Seat is one trial's place in a cohort.
 type Seat struct {
-	cohort *Cohort
-	// lead is how long it waits after the others have set off, so that all reach their messages together.
-	lead, distance time.Duration
-	stage, come    sync.Once
-	parked         atomic.Bool
-	early          atomic.Int64
-	dismiss        func()
+	cohort      *Cohort
+	distance    time.Duration // from its step to its message
+	stage, come sync.Once
+	parked      atomic.Bool
+	early       atomic.Int64
+	dismiss     func()
 }
 
 // NewCohort returns a seat for each trial, given how long each takes from its step to its message.
 func NewCohort(distances []time.Duration) []*Seat {
 	c := &Cohort{
-		unstaged: len(distances), awaited: len(distances),
+		longest: slices.Max(distances), unstaged: len(distances), awaited: len(distances),
 		staged: make(chan struct{}), full: make(chan struct{}), struck: make(chan struct{}),
 	}
 	seats := make([]*Seat, len(distances))
 	for i, distance := range distances {
-		seats[i] = &Seat{cohort: c, lead: slices.Max(distances) - distance, distance: distance, dismiss: func() {}}
+		seats[i] = &Seat{cohort: c, distance: distance, dismiss: func() {}}
 	}
 	return seats
 }
@@ -93,6 +94,7 @@ func (s *Seat) Early() time.Duration { return time.Duration(s.early.Load()) }
 // Parked reports whether the trial came in time. If not, the fault hit it with no word in its history.
 func (s *Seat) Parked() bool { return s.parked.Load() }
 
+// setOff waits for the others, and then for as long as brings all to their messages together.
 func (s *Seat) setOff(ctx context.Context) {
 	c := s.cohort
 	c.countDown(&s.stage, &c.unstaged, c.staged)
@@ -100,7 +102,7 @@ func (s *Seat) setOff(ctx context.Context) {
 	case <-c.staged:
 		c.mu.Lock()
 		if c.due.IsZero() {
-			c.due = time.Now().Add(s.lead + s.distance)
+			c.due = time.Now().Add(c.longest)
 		}
 		start := time.Until(c.due) - s.distance
 		c.mu.Unlock()

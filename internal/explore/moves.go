@@ -177,7 +177,7 @@ func (m move) trialsAt(parent *trial, p point, s store.Store) (trials []*trial) 
 		steps := slices.Concat(base.Steps[:p.arm], []scenarios.Step{fault}, base.Steps[p.arm:p.next], meanwhile, e.steps, base.Steps[e.before:])
 		trials = append(trials, &trial{
 			scenario: base.WithSteps(steps), script: parent.script, depth: parent.depth + 1,
-			move: m.rank, fault: p.arm, next: p.next + 1, distance: p.distance, point: p,
+			move: m.rank, fault: p.arm, next: p.next + 1, distance: p.distance,
 		})
 	}
 	return trials

@@ -30,7 +30,6 @@ type trial struct {
 	depth    int
 
 	// What follows is about its latest fault.
-	point    point
 	move     int // its rank
 	fault    int // its step
 	next     int // the first step after it has fired
