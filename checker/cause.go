@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -38,24 +39,31 @@ func (l *lock) remember(hit *cause) {
 }
 
 // blame prefers the latest fault on a party to the breach, then on any client of the lock, then on
-// servers, and with no fault the call that broke the guarantee.
+// servers, and with no fault the call that broke the guarantee. A later fault on servers comes before
+// one on a bystander, and before a party's own if it met a hold that had outlived that one.
 func blame(b *breach) *cause {
-	var candidates []*cause
+	latest := func(hits []*cause) *cause {
+		for _, hit := range slices.Backward(hits) {
+			if hit.fault.fired.before(b.at) {
+				return hit
+			}
+		}
+		return nil
+	}
+	var own, onClient, onServers *cause
 	if len(b.parties) > 0 {
-		candidates = b.parties[0].serverHits
+		onServers = latest(b.parties[0].serverHits)
 	} else if b.client != nil {
-		candidates = b.client.serverHits
+		onServers = latest(b.client.serverHits)
 	}
 	if b.lock != nil {
-		own := filter(b.lock.hits, func(hit *cause) bool { return slices.Contains(b.parties, hit.fault.victim) })
-		candidates = slices.Concat(candidates, b.lock.hits, own)
+		own = latest(filter(b.lock.hits, func(hit *cause) bool { return slices.Contains(b.parties, hit.fault.victim) }))
+		onClient = cmp.Or(own, latest(b.lock.hits))
 	}
-	for _, hit := range slices.Backward(candidates) {
-		if hit.fault.fired.before(b.at) {
-			return hit
-		}
+	if onClient != nil && onServers != nil && onClient.fault.fired.before(onServers.fault.fired) && (own == nil || onServers.holding) {
+		return onServers
 	}
-	return &cause{call: b.call}
+	return cmp.Or(onClient, onServers, &cause{call: b.call})
 }
 
 // among names the parties to a breach.

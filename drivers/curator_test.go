@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/internal/catalog"
-	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/internal/store/storetest"
 	"github.com/lockpick/lockpick/internal/store/zookeeper"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 )
 
@@ -63,7 +63,7 @@ func TestCuratorDiscoveryAndZKRegistryListEachOther(t *testing.T) {
 	for i, registry := range registries {
 		var ids []string
 		deadline := time.Now().Add(10 * time.Second) // A list may lag.
-		err := store.Poll(t.Context(), 10*time.Millisecond, func() (_ bool, err error) {
+		err := wait.Until(t.Context(), 10*time.Millisecond, func() (_ bool, err error) {
 			ids, err = registry.List(t.Context())
 			return len(ids) == len(names) || time.Now().After(deadline), err
 		})

@@ -15,6 +15,8 @@ type Cohort struct {
 	longest time.Duration // of the members' distances
 
 	mu       sync.Mutex
+	unopened int // members that have neither connected their clients nor ended
+	opened   chan struct{}
 	unstaged int // members that have neither reached that step nor ended
 	awaited  int // members that have neither parked nor ended
 	staged   chan struct{}
@@ -34,19 +36,20 @@ var errOutOfStep = errors.New("it was out of step with its cohort")
 
 // Seat is one trial's place in a cohort.
 type Seat struct {
-	cohort      *Cohort
-	distance    time.Duration // from its step to its message
-	stage, come sync.Once
-	parked      atomic.Bool
-	early       atomic.Int64
-	dismiss     func()
+	cohort            *Cohort
+	distance          time.Duration // from its step to its message
+	open, stage, come sync.Once
+	waited            atomic.Int64
+	parked            atomic.Bool
+	early             atomic.Int64
+	dismiss           func()
 }
 
 // NewCohort returns a seat for each trial, given how long each takes from its step to its message.
 func NewCohort(distances []time.Duration) []*Seat {
 	c := &Cohort{
-		longest: slices.Max(distances), unstaged: len(distances), awaited: len(distances),
-		staged: make(chan struct{}), full: make(chan struct{}), struck: make(chan struct{}),
+		longest: slices.Max(distances), unopened: len(distances), unstaged: len(distances), awaited: len(distances),
+		opened: make(chan struct{}), staged: make(chan struct{}), full: make(chan struct{}), struck: make(chan struct{}),
 	}
 	seats := make([]*Seat, len(distances))
 	for i, distance := range distances {
@@ -68,9 +71,24 @@ func (c *Cohort) countDown(once *sync.Once, left *int, done chan struct{}) {
 // Leave tells the cohort not to wait for a trial that has ended.
 func (s *Seat) Leave() {
 	c := s.cohort
+	c.countDown(&s.open, &c.unopened, c.opened)
 	c.countDown(&s.stage, &c.unstaged, c.staged)
 	c.countDown(&s.come, &c.awaited, c.full)
 }
+
+// Gather waits until all have connected, so that members whose scripts begin alike need not wait in
+// the middle of them. Either all members call it or none.
+func (s *Seat) Gather(ctx context.Context) {
+	c := s.cohort
+	c.countDown(&s.open, &c.unopened, c.opened)
+	select {
+	case <-c.opened:
+	case <-ctx.Done():
+	}
+}
+
+// Waited is how long the trial stood at its fault's step for the others, which its scenario does not say.
+func (s *Seat) Waited() time.Duration { return time.Duration(s.waited.Load()) }
 
 // Attend returns a context that ends if the trial turns out to be out of step, and so of no use.
 func (s *Seat) Attend(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -96,6 +114,7 @@ func (s *Seat) Parked() bool { return s.parked.Load() }
 
 // setOff waits for the others, and then for as long as brings all to their messages together.
 func (s *Seat) setOff(ctx context.Context) {
+	defer func(began time.Time) { s.waited.Store(int64(time.Since(began))) }(time.Now())
 	c := s.cohort
 	c.countDown(&s.stage, &c.unstaged, c.staged)
 	select {

@@ -17,24 +17,26 @@ func arm(ctx context.Context, line *store.Line, at scenarios.Point, strike func(
 		if !matches(ctx, line, at, m) {
 			return false
 		}
+		// Nothing else passes until the fault has struck, on any of the client's connections.
+		var resume func()
 		mu.Lock()
-		left--
-		due := left == 0
+		if left--; left == 0 {
+			resume = line.Stall()
+		}
 		mu.Unlock()
-		switch {
-		case !due:
-			return false
-		case !at.After:
-			strike(m)
+		if resume == nil {
 			return false
 		}
-		// This message goes through, and no other until the fault has struck.
-		resume := line.Stall()
-		go func() {
+		fire := func() {
 			defer resume()
 			strike(m)
-		}()
-		return true
+		}
+		if at.After {
+			go fire()
+		} else {
+			fire()
+		}
+		return at.After
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 // slack is how far past the bound the harness waits, so that the history surely shows it passed.
@@ -66,7 +66,7 @@ func (g *Group) held() bool {
 
 // awaitLeader gives candidates the time to produce a leader before any of them resigns.
 func (g *Group) awaitLeader(ctx context.Context) error {
-	return store.Poll(ctx, 5*time.Millisecond, func() (bool, error) {
+	return wait.Until(ctx, 5*time.Millisecond, func() (bool, error) {
 		_, faulty := g.trouble.quiet()
 		return faulty || g.held() || g.stuck() || !slices.ContainsFunc(g.Clients(), func(c *Client) bool {
 			_, candidate := c.pending()

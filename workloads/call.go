@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 )
 
@@ -56,7 +57,7 @@ func (c *Client) insist(call func(retry bool) bool) {
 		if !g.trouble.touches(c.Process, 0) {
 			failures++
 		}
-		if !c.present() || failures == mostFailures || sleep(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {
+		if !c.present() || failures == mostFailures || wait.For(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {
 			return
 		}
 	}

@@ -42,7 +42,7 @@ type Client struct {
 	last      chan struct{} // closed when the last task that was started has ended
 	stall     *stall        // of its lookup or update
 	listing   listing       // of its instance in a registry
-	waiting   *wait         // its pending acquire
+	waiting   *request      // its pending acquire
 }
 
 func newClient(g *Group, p history.Process, name string, r *resource, line *store.Line) *Client {

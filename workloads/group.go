@@ -182,6 +182,8 @@ func (g *Group) Client(name string) *Client {
 // Run does the scenario's work, then the wrap-up.
 func (g *Group) Run(ctx context.Context, faults Faults) error {
 	ctx, stop := context.WithCancel(ctx)
+	var patrol sync.WaitGroup
+	defer patrol.Wait() // for its last look, or a stall that ends the trial would go unrecorded
 	defer stop()
 	work := g.load
 	if g.Scenario.Workload == nil {
@@ -191,44 +193,18 @@ func (g *Group) Run(ctx context.Context, faults Faults) error {
 	for _, c := range g.Clients() {
 		c.wire.watch()
 	}
-	go g.patrol(ctx)
+	began := time.Now()
+	patrol.Go(func() { g.patrol(ctx, began) })
 	if err := work(ctx, faults); err != nil {
 		return err
 	}
 	return g.kind().wrapUp(g, ctx)
 }
 
-// patrol asks the holders now and then, and watches for a machine that has fallen behind.
-func (g *Group) patrol(ctx context.Context) {
-	every := min(g.Lease/10, 100*time.Millisecond)
-	upheavals := g.Cluster.Upheavals.Load()
-	for last := time.Now(); sleep(ctx, every) == nil; last = time.Now() {
-		if lag := time.Since(last) - every; lag > g.Lease/3 {
-			g.starved("the harness stalled for %s", lag.Round(time.Millisecond))
-		}
-		if now := g.Cluster.Upheavals.Load(); now != upheavals {
-			if upheavals = now; !g.trouble.touches(history.Nemesis, g.Bound) {
-				g.starved("the servers changed their leader with no fault on them")
-			}
-		}
-		for _, r := range g.resources {
-			for _, h := range r.holders() {
-				if h.client.asking.idle() {
-					go h.ask()
-				}
-			}
-		}
-	}
-}
-
 func (g *Group) trace(s Sighting) {
 	if g.Trace != nil {
 		g.Trace(s)
 	}
-}
-
-func (g *Group) starved(format string, args ...any) {
-	g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Starved, Text: fmt.Sprintf(format, args...)})
 }
 
 // Close closes the clients.
@@ -267,13 +243,4 @@ func (g *Group) Sweep(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 )
 
@@ -115,7 +116,7 @@ func (h *hold) outstayExcuse() {
 	g := h.client.group
 	excuse := g.trouble.excuseOf(h.client.Process)
 	for h.session <= excuse.session && time.Since(excuse.since) < g.Lease+g.Lease/20 && h.ask() {
-		if sleep(g.ctx, g.Lease/20) != nil {
+		if wait.For(g.ctx, g.Lease/20) != nil {
 			return
 		}
 	}

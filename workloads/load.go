@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lockpick/lockpick/history"
-	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 )
 
@@ -34,7 +34,7 @@ func (g *Group) load(ctx context.Context, faults Faults) error {
 	}
 	length := g.Scenario.Workload.Duration
 	troubles, troubled := errgroup.WithContext(ctx)
-	troubles.Go(func() error { return sleep(troubled, length) })
+	troubles.Go(func() error { return wait.For(troubled, length) })
 	troubles.Go(func() error {
 		for _, step := range g.Scenario.Steps {
 			if err := g.interlude(troubled, step, faults); err != nil {
@@ -53,7 +53,7 @@ func (g *Group) load(ctx context.Context, faults Faults) error {
 		return err
 	}
 	goal, healed := done.Load()+encore, time.Now()
-	if err := store.Poll(ctx, 5*time.Millisecond, func() (bool, error) {
+	if err := wait.Until(ctx, 5*time.Millisecond, func() (bool, error) {
 		return done.Load() >= goal || time.Since(healed) > g.Bound+slack, nil
 	}); err != nil {
 		return err
@@ -88,7 +88,7 @@ func (g *Group) employ(ctx context.Context, c *Client, random *rand.Rand, done *
 				g.employ(ctx, heir, rand.New(rand.NewPCG(seed, 0)), done)
 				return
 			}
-			_ = sleep(ctx, g.Lease/4) // The loop's condition sees the end.
+			_ = wait.For(ctx, g.Lease/4) // The loop's condition sees the end.
 		}
 	}()
 }
@@ -123,7 +123,7 @@ func (w *worker) rest(long bool) {
 		d += 20 * time.Millisecond
 	}
 	if d > 0 {
-		_ = sleep(w.group.ctx, d) // The worker's loop sees the end.
+		_ = wait.For(w.group.ctx, d) // The worker's loop sees the end.
 	}
 }
 
@@ -132,7 +132,7 @@ func (w *worker) work(mode recipes.Mode) {
 	g := w.group
 	w.rest(false)
 	h := w.hold(mode)
-	_ = store.Poll(g.ctx, 5*time.Millisecond, func() (bool, error) {
+	_ = wait.Until(g.ctx, 5*time.Millisecond, func() (bool, error) {
 		return h == nil || h.over.Load() ||
 			time.Now().UnixNano() > h.pinned.Load() && (g.Scenario.Workload.Plain || !g.trouble.isActive(int(h.caughtBy.Load()))), nil
 	})

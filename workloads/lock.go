@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 )
 
@@ -18,8 +19,8 @@ type attempt struct {
 	timed        bool // a script has set the timeout, and wants to see it run out
 }
 
-// wait is a pending acquire.
-type wait struct {
+// request is a pending acquire.
+type request struct {
 	attempt
 	deadline time.Time // zero if the recipe cannot time out
 	giveUp   context.CancelFunc
@@ -38,7 +39,7 @@ func (c *Client) acquire(a attempt) (granted, answered bool) {
 	ctx, giveUp := context.WithCancel(g.ctx)
 	defer giveUp()
 	invoke := history.Event{F: history.Acquire, Mode: a.mode, Again: a.again, Probe: a.probe}
-	w := &wait{giveUp: giveUp, attempt: a}
+	w := &request{giveUp: giveUp, attempt: a}
 	if g.Recipe.Has(recipes.Timeout) {
 		invoke.Timeout, w.deadline = &a.timeout, time.Now().Add(a.timeout)
 	}
@@ -80,13 +81,13 @@ func (c *Client) acquire(a attempt) (granted, answered bool) {
 	return true, true
 }
 
-func (c *Client) setWaiting(w *wait) {
+func (c *Client) setWaiting(w *request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.waiting, c.candidate = w, c.electing()
 }
 
-func (c *Client) pending() (w *wait, candidate bool) {
+func (c *Client) pending() (w *request, candidate bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.waiting, c.candidate
@@ -166,7 +167,7 @@ func (c *Client) campaign() {
 	}()
 	for again := false; c.present() && !c.wantsOut(); again = true {
 		granted, answered := c.acquire(attempt{mode: recipes.Write, timeout: g.Lease / 4, again: again, campaign: true})
-		if granted || !answered && sleep(g.ctx, g.Lease/10) != nil {
+		if granted || !answered && wait.For(g.ctx, g.Lease/10) != nil {
 			return
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 )
 
@@ -81,7 +82,7 @@ func (g *Group) wrapUpRegistry(ctx context.Context) error {
 	}
 	// Until the sessions that clients gave up have ended, their nodes can make a list look right.
 	for g.trouble.any(g.Lease + g.Lease/2) {
-		if err := sleep(ctx, 20*time.Millisecond); err != nil {
+		if err := wait.For(ctx, 20*time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/scenarios"
 )
@@ -57,7 +58,7 @@ func modeOf(step scenarios.Step) recipes.Mode { return cmp.Or(step.Mode, recipes
 // interlude carries out a step that is no client's.
 func (g *Group) interlude(ctx context.Context, step scenarios.Step, faults Faults) error {
 	if step.Do == scenarios.Sleep {
-		return sleep(ctx, step.For.Of(g.Lease))
+		return wait.For(ctx, step.For.Of(g.Lease))
 	}
 	return faults.Do(step)
 }
@@ -116,7 +117,7 @@ func (c *Client) acquireStep(step scenarios.Step) {
 		if _, answered := c.acquire(a); answered || !a.timed || !c.present() || !g.trouble.touches(history.Nemesis, 0) {
 			return
 		}
-		if _ = sleep(g.ctx, 50*time.Millisecond); time.Now().After(deadline) {
+		if _ = wait.For(g.ctx, 50*time.Millisecond); time.Now().After(deadline) {
 			return
 		}
 		a.timeout = time.Until(deadline)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/history"
-	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 // trouble is what a group knows of the faults, and of when anything last happened.
@@ -150,7 +150,7 @@ func (g *Group) Holder(ctx context.Context, pick int) (holder *Client) {
 	ctx, cancel := context.WithTimeout(ctx, g.Bound)
 	defer cancel()
 	r := g.resources[pick%len(g.resources)]
-	_ = store.Poll(ctx, time.Millisecond, func() (bool, error) { // Running out of time leaves it nil.
+	_ = wait.Until(ctx, time.Millisecond, func() (bool, error) { // Running out of time leaves it nil.
 		if holds := r.holders(); len(holds) > 0 {
 			h := holds[pick%len(holds)]
 			h.pinned.Store(time.Now().Add(50 * time.Millisecond).UnixNano())

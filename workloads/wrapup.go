@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/history"
-	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 )
 
@@ -69,7 +69,7 @@ func (g *Group) search(ctx context.Context) (clean bool, err error) {
 	}
 	owned := map[*Client][]string{}
 	deadline := time.Now().Add(g.Lease + g.Lease/4)
-	if err := store.Poll(ctx, min(g.Lease/20, 100*time.Millisecond), func() (done bool, err error) {
+	if err := wait.Until(ctx, min(g.Lease/20, 100*time.Millisecond), func() (done bool, err error) {
 		late := time.Now().After(deadline)
 		for _, c := range suspects {
 			if owned[c], err = c.Line.Owns(ctx); err != nil {
@@ -146,7 +146,7 @@ func (c *Client) probe(ctx context.Context, try func(again bool) bool) (works bo
 				close(worked)
 				return
 			}
-			if last || sleep(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {
+			if last || wait.For(g.ctx, min(g.Lease/10, 100*time.Millisecond)) != nil {
 				return
 			}
 		}

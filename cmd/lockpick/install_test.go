@@ -60,7 +60,7 @@ func TestTheLibrariesLinkNothingOfTheHarness(t *testing.T) {
 		}
 		allowed := linked(client)
 		for _, path := range linked(library) {
-			if path != library && !strings.HasPrefix(path, module+"/recipes/internal/") && !slices.Contains(allowed, path) {
+			if path != library && path != module+"/internal/wait" && !strings.HasPrefix(path, module+"/recipes/internal/") && !slices.Contains(allowed, path) {
 				t.Errorf("%s links %s", library, path)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/internal/network"
-	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 )
 
@@ -97,7 +97,7 @@ func (e *exam) registryExercises() []exercise {
 	registry := func(i int) recipes.RegistryClient { return e.clients[i].(recipes.RegistryClient) }
 	lists := func(want ...string) func(context.Context) error {
 		return func(ctx context.Context) error {
-			return store.Poll(ctx, 20*time.Millisecond, func() (bool, error) {
+			return wait.Until(ctx, 20*time.Millisecond, func() (bool, error) {
 				ids, err := registry(1).List(ctx)
 				return slices.Equal(ids, want), err
 			})

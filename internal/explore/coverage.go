@@ -60,10 +60,10 @@ func (e *Explorer) take(t *trial, o runner.Outcome) {
 		t.site.Faults[fault] = t.site.Faults[fault].Plus(tallyOf(o, violations))
 	}
 	for i, v := range violations {
-		e.suspect(hit{t, v, o, time.Since(e.began), i < len(o.Report.Violations)})
+		e.suspect(hit{trial: t, Violation: v, outcome: o, after: time.Since(e.began), proved: i < len(o.Report.Violations)})
 	}
-	if len(violations) == 0 && t.depth > 0 && t.depth < e.Depth && settled(o) && t.cohort() == "" {
-		e.frontier.extend(t, o)
+	if len(violations) == 0 && t.depth > 0 && t.depth < e.Depth && settled(o) && t.onServers() < 0 {
+		e.agenda.extend(t, o)
 	}
 }
 
@@ -87,12 +87,15 @@ func (e *Explorer) doubt(reasons ...string) {
 	}
 }
 
+// complete reports whether depth 1 is finished.
+func (e *Explorer) complete() bool { return e.agenda.recorded && e.coverage.Done == e.coverage.Planned }
+
 func (e *Explorer) unfinished(cause error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !errors.Is(cause, errBudget) && !errors.Is(cause, errFound) {
 		e.doubt("the search was interrupted")
-	} else if !e.coverage.Complete {
+	} else if !e.complete() {
 		e.doubt(fmt.Sprintf("depth %d was not finished: %v", min(1, e.Depth), cause))
 	}
 }
@@ -114,19 +117,20 @@ func (e *Explorer) Status() Status {
 	e.pace.mu.Unlock()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return Status{e.coverage.Done, e.coverage.Planned, e.coverage.Deeper, e.counts.Trials, atOnce, max(len(e.findings.claimed), len(e.findings.saved)), time.Since(e.began)}
+	return Status{e.coverage.Done, e.coverage.Planned, e.coverage.Deeper, e.counts.Trials, atOnce, e.findings.count(), time.Since(e.began)}
 }
 
 func (e *Explorer) sum() result.Run {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.coverage.Complete = e.complete()
 	run := e.counts
 	run.Scenario, run.Recipe, run.Expected = result.Explore, e.Recipe.Name, scenarios.Pass
 	run.Seed, run.Seconds, run.Search = e.Seed, result.Seconds(time.Since(e.began)), &e.coverage
 	run.Violations, run.Suspects, run.Notes, run.Doubts = e.findings.saved, e.findings.unsettled(), e.findings.notes, e.doubts
 	e.job.Describe(&run.Settings)
 	for i, v := range run.Violations {
-		run.Violations[i].Count = max(1, e.findings.hits[v.ID])
+		run.Violations[i].Count = max(1, e.findings.of(v.ID).hits)
 	}
 	run.Conclude()
 	return run

@@ -2,11 +2,11 @@ package explore
 
 import (
 	"container/heap"
-	"context"
 	"slices"
 
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -15,30 +15,31 @@ const (
 	ordinary = 6
 	// mostAlike bounds the frontier: so many points are kept for each setting.
 	mostAlike = 100
-	// round is how many trials are taken from the frontier at a time, before what they show is added.
-	round = 800
 )
 
 // frontier is the points that follow a fault, for a further one. Those in settings that have been
 // seen least come first, which puts the messages that appear only during recovery before all others.
 type frontier struct {
-	// The moves on servers have leads of their own, or they would never get their turn.
-	onClients, onServers []move
-	seen                 map[string]int
-	leads                []lead
+	moves []move
+	seen  map[string]int
+	leads []lead
 }
 
-// lead is a point of a trial, and the moves to make there in turn.
+// lead is a point of a trial, at which to make the moves in turn.
 type lead struct {
 	parent *trial
 	point  point
 	rarity int
-	moves  []move
-	made   int // how many of them have been
+	made   int // how many of the moves have been made there
+}
+
+// cost also counts the steps since the earlier fault, whose effects wear off.
+func (l lead) cost() int {
+	return cost(l.rarity, l.made) + 6*l.parent.depth + max(0, l.point.next-l.parent.next)
 }
 
 // cost lets the likeliest moves at a common point go before the least likely at a rare one.
-func (l lead) cost() int { return 3*l.rarity + l.made + 6*l.parent.depth }
+func cost(rarity, rank int) int { return 3*rarity + rank }
 
 func (f *frontier) Len() int           { return len(f.leads) }
 func (f *frontier) Less(i, j int) bool { return f.leads[i].cost() < f.leads[j].cost() }
@@ -51,25 +52,39 @@ func (f *frontier) Pop() any {
 	return last
 }
 
-func newFrontier(moves []move) frontier {
-	f := frontier{seen: map[string]int{}}
-	for _, m := range moves {
-		if m.fault.Server == "" && !m.stale {
-			f.onClients = append(f.onClients, m)
-		} else {
-			// The last, such as a wipe, are those that a store is built to bear alone, and not on top of another.
-			f.onServers = slices.Insert(f.onServers, 0, m)
-		}
+func newFrontier() frontier { return frontier{seen: map[string]int{}} }
+
+func (f *frontier) offer(t *trial, p point) {
+	if rarity := f.seen[p.setting]; rarity < mostAlike {
+		f.seen[p.setting]++
+		heap.Push(f, lead{parent: t, point: p, rarity: rarity})
 	}
-	return f
 }
 
-func (f *frontier) familiar(p point) {
-	f.seen[p.setting] = ordinary
+// follow takes about so many trials from the frontier.
+func (f *frontier) follow(count int, s store.Store) (trials []*trial) {
+	seen := map[string]bool{}
+	for f.Len() > 0 && len(trials) < count {
+		l := heap.Pop(f).(lead)
+		for _, t := range f.moves[l.made].trialsAt(l.parent, l.point, s) {
+			if key := string(scenarios.Marshal(t.scenario)); !seen[key] {
+				trials, seen[key] = append(trials, t), true
+			}
+		}
+		if l.made++; l.made < len(f.moves) {
+			heap.Push(f, l)
+		}
+	}
+	return trials
+}
+
+// familiar notes a point that the scripts reach with no fault.
+func (a *agenda) familiar(p point) {
+	a.clients.seen[p.setting] = max(a.clients.seen[p.setting], ordinary)
 }
 
 // extend adds the points that came after a trial's latest fault.
-func (f *frontier) extend(t *trial, o runner.Outcome) {
+func (a *agenda) extend(t *trial, o runner.Outcome) {
 	fired := -1
 	for i, e := range o.Events {
 		if e.Process == history.Nemesis && e.Type == history.OK {
@@ -80,44 +95,13 @@ func (f *frontier) extend(t *trial, o runner.Outcome) {
 		return
 	}
 	for _, p := range pointsOf(t.scenario, o.Trace) {
-		if rarity := f.seen[p.setting]; p.time > o.Events[fired].Time && rarity < mostAlike {
-			f.seen[p.setting]++
-			heap.Push(f, lead{parent: t, point: p, rarity: rarity, moves: f.onClients})
-			// Waiting for a cohort would upset the timing of messages under an earlier fault.
-			if p.at == nil {
-				heap.Push(f, lead{parent: t, point: p, rarity: rarity, moves: f.onServers})
-			}
+		if p.time <= o.Events[fired].Time {
+			continue
+		}
+		a.clients.offer(t, p)
+		// Waiting for a cohort would upset the timing of messages under an earlier fault.
+		if p.at == nil {
+			a.servers.offer(t, p)
 		}
 	}
-}
-
-// deepen follows the frontier until the budget or the frontier runs out.
-func (e *Explorer) deepen(ctx context.Context) error {
-	for trials := e.nextRound(); len(trials) > 0; trials = e.nextRound() {
-		agenda := newAgenda()
-		agenda.add(trials)
-		agenda.close()
-		if err := e.runAll(ctx, agenda); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (e *Explorer) nextRound() (trials []*trial) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	seen := map[string]bool{}
-	for f := &e.frontier; f.Len() > 0 && len(trials) < round; {
-		l := heap.Pop(f).(lead)
-		for _, t := range l.moves[l.made].trialsAt(l.parent, l.point, e.job.Store) {
-			if key := string(scenarios.Marshal(t.scenario)); !seen[key] {
-				trials, seen[key] = append(trials, t), true
-			}
-		}
-		if l.made++; l.made < len(l.moves) {
-			heap.Push(f, l)
-		}
-	}
-	return trials
 }

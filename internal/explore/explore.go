@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"slices"
 	"sync"
 	"time"
@@ -66,11 +65,11 @@ type Explorer struct {
 	recording  []history.Event // of the first script, to show for a search with no finding
 
 	mu       sync.Mutex
-	seen     map[string]bool // the points and trials of depth 1
+	seen     map[string]int // how often each point, setting and trial of depth 1 has come up
 	coverage result.Search
 	counts   result.Run
 	doubts   []string
-	frontier frontier
+	agenda   *agenda
 	findings findings
 }
 
@@ -91,7 +90,7 @@ func New(o Options) (_ *Explorer, err error) {
 	case o.Shard.Index < 1 || o.Shard.Index > o.Shard.Of || o.Shard.Of > MaxShards:
 		return nil, fmt.Errorf("a shard is I/N, with I from 1 to N and N at most %d", MaxShards)
 	}
-	e := &Explorer{Options: o, seen: map[string]bool{}, vocabulary: new(catalog.Catalog).Vocabulary()}
+	e := &Explorer{Options: o, seen: map[string]int{}, findings: newFindings(), vocabulary: new(catalog.Catalog).Vocabulary()}
 	if e.job, err = runner.NewJob(scenarios.Scenario{}, o.Recipe, o.Settings); err != nil {
 		return nil, err
 	}
@@ -99,7 +98,7 @@ func New(o Options) (_ *Explorer, err error) {
 		return nil, err
 	}
 	e.job.Seed, e.pace, e.moves = o.Seed, newPace(o.Parallel, e.job.Scenario.Lease), movesFor(e.job.Store, e.job.Layout())
-	e.frontier = newFrontier(e.moves)
+	e.agenda = newAgenda(&e.mu, e.job.Store, e.moves)
 	e.coverage = result.Search{Depth: o.Depth, Shards: []result.Shard{o.Shard}}
 	for _, script := range scriptsFor(o.Recipe) {
 		s, err := script.scenario(e.vocabulary)
@@ -152,111 +151,4 @@ func (e *Explorer) Run(ctx context.Context) (result.Run, error) {
 		err = cmp.Or(err, failure)
 	}
 	return run, err
-}
-
-func (e *Explorer) search(ctx context.Context) error {
-	// The trials of a script start as soon as it and those before it are recorded.
-	work, working := errgroup.WithContext(ctx)
-	agenda := newAgenda()
-	work.Go(func() error { return e.runAll(working, agenda) })
-	work.Go(func() error {
-		defer agenda.close()
-		recordings, next := map[int][]runner.Sighting{}, 0
-		return e.tryAll(working, e.errands(e.scripts), func(i int, o runner.Outcome) {
-			if e.take(e.scripts[i], o); i == 0 {
-				e.recording = o.Events
-			}
-			for recordings[i] = o.Trace; e.Depth > 0 && recordings[next] != nil; next++ {
-				agenda.add(e.enumerate(e.scripts[next], recordings[next]))
-			}
-		})
-	})
-	if err := work.Wait(); err != nil {
-		return err
-	}
-	e.mu.Lock()
-	e.coverage.Complete = true
-	e.mu.Unlock()
-	if e.Depth > 1 {
-		return e.deepen(ctx)
-	}
-	return nil
-}
-
-func (e *Explorer) errands(trials []*trial) []errand {
-	errands := make([]errand, len(trials))
-	for i, t := range trials {
-		errands[i] = errand{trial: t, crowd: e.pace.most}
-	}
-	return errands
-}
-
-// enumerate lists this shard's trials of depth 1 for a script: each move at each point that no
-// earlier script has.
-func (e *Explorer) enumerate(script *trial, recording []runner.Sighting) (trials []*trial) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	fresh := func(key string) bool {
-		seen := e.seen[key]
-		e.seen[key] = true
-		return !seen
-	}
-	for _, p := range pointsOf(script.scenario, recording) {
-		if e.frontier.familiar(p); !fresh(p.key(script.scenario)) {
-			continue
-		}
-		site, before := p.site(script), len(trials)
-		for _, m := range e.moves {
-			for _, t := range m.trialsAt(script, p, e.job.Store) {
-				// A fault on servers at an idle moment is the same whichever client is idle.
-				if text := string(scenarios.Marshal(t.scenario)); fresh(text) && e.owns(text) {
-					t.site, trials = site, append(trials, t)
-				}
-			}
-		}
-		if len(trials) > before {
-			e.coverage.Sites = append(e.coverage.Sites, site)
-		}
-	}
-	e.coverage.Planned += len(trials)
-	return trials
-}
-
-// owns goes by the trial's own text, so that shards agree although their recordings differ.
-func (e *Explorer) owns(trial string) bool {
-	hash := fnv.New64a()
-	hash.Write([]byte(trial))
-	return int(hash.Sum64()>>8%uint64(e.Shard.Of)) == e.Shard.Index-1
-}
-
-// runAll runs the trials with faults on clients side by side, and then the others in cohorts.
-func (e *Explorer) runAll(ctx context.Context, agenda *agenda) error {
-	work, working := errgroup.WithContext(ctx)
-	door := make(chan struct{}, 2*gates) // so that a finding's trials do not queue behind hundreds
-	var cohorts []*trial
-	for t := agenda.next(); t != nil; t = agenda.next() {
-		if t.cohort() != "" {
-			cohorts = append(cohorts, t)
-			continue
-		}
-		if e.pace.enter(working) != nil {
-			break
-		}
-		door <- struct{}{}
-		work.Go(func() error {
-			defer e.pace.leave()
-			admitted := sync.OnceFunc(func() { <-door })
-			defer admitted()
-			o, err := e.try(working, errand{trial: t, crowd: e.pace.most, admitted: admitted})
-			if err == nil {
-				e.take(t, o)
-			}
-			return err
-		})
-	}
-	if err := cmp.Or(work.Wait(), context.Cause(ctx)); err != nil {
-		return err
-	}
-	slices.SortStableFunc(cohorts, func(a, b *trial) int { return cmp.Compare(a.distance, b.distance) })
-	return e.tryAll(ctx, e.errands(cohorts), func(i int, o runner.Outcome) { e.take(cohorts[i], o) })
 }

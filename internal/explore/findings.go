@@ -2,7 +2,6 @@ package explore
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -19,6 +18,12 @@ import (
 // one in so many of those that follow.
 const mostLooks = 3
 
+// A finding that recurs too seldom is presented again from another hit, of those that are kept for that.
+const (
+	mostPresentations = 5
+	mostSpares        = 20
+)
+
 // hit is a trial that seemed to break a guarantee.
 type hit struct {
 	*trial
@@ -26,6 +31,7 @@ type hit struct {
 	outcome runner.Outcome
 	after   time.Duration
 	proved  bool // its first history shows it beyond doubt: it rests on no time bound
+	steady  bool // it came back in every run that was to confirm it
 }
 
 // sort is equal for hits that surely have one cause.
@@ -48,11 +54,48 @@ type findings struct {
 
 	faultless map[[2]string]string // the id with which a script breaks a guarantee with no fault
 	sorts     map[string]*sort
-	claimed   map[string]bool // the ids that have been confirmed
-	hits      map[string]int  // by id
-	presented map[string]int  // by id
+	byID      map[string]*standing
 	saved     []result.Violation
 	notes     []string
+}
+
+// standing is how far the search has got with one id.
+type standing struct {
+	claimed   bool // it has been confirmed, and no better hit is wanted
+	hits      int
+	presented int
+	// spares are hits of other sorts that came while it was being presented, in case it recurs too seldom.
+	spares map[string]hit
+}
+
+func newFindings() findings {
+	return findings{faultless: map[[2]string]string{}, sorts: map[string]*sort{}, byID: map[string]*standing{}}
+}
+
+func (f *findings) of(id string) *standing {
+	if f.byID[id] == nil {
+		f.byID[id] = new(standing)
+	}
+	return f.byID[id]
+}
+
+// spare keeps a hit if the finding is still being presented, and reports whether it is.
+func (s *standing) spare(h hit) bool {
+	if _, has := s.spares[h.sort()]; !has && s.spares != nil && len(s.spares) < mostSpares {
+		s.spares[h.sort()] = h
+	}
+	return s.spares != nil
+}
+
+func (s *standing) found() bool { return s.claimed || s.presented > 0 }
+
+func (f *findings) count() (found int) {
+	for _, s := range f.byID {
+		if s.found() {
+			found++
+		}
+	}
+	return found
 }
 
 // sort is the hits that surely have one cause, which are looked into one at a time.
@@ -67,17 +110,14 @@ type sort struct {
 // suspect counts a hit towards its finding, or has it looked into.
 func (e *Explorer) suspect(h hit) {
 	f := &e.findings
-	if f.sorts == nil {
-		f.presented = map[string]int{}
-		f.faultless, f.sorts, f.claimed, f.hits = map[[2]string]string{}, map[string]*sort{}, map[string]bool{}, map[string]int{}
-	}
 	inScript := [2]string{h.script, h.Guarantee}
 	if id := f.faultless[inScript]; id != "" && h.depth > 0 {
-		f.hits[id]++
+		f.of(id).hits++
 		return
 	}
-	if f.claimed[h.ID] {
-		f.hits[h.ID]++
+	if id := f.of(h.ID); id.claimed {
+		id.hits++
+		id.spare(h)
 		return
 	}
 	s := f.sorts[h.sort()]
@@ -86,7 +126,7 @@ func (e *Explorer) suspect(h hit) {
 		f.sorts[h.sort()] = s
 	}
 	if s.id != "" {
-		f.hits[s.id]++
+		f.of(s.id).hits++
 		return
 	}
 	if s.count++; s.looks+len(s.waiting) < mostLooks || len(s.waiting) == 0 && (h.proved || s.count%mostLooks == 0) {
@@ -127,16 +167,19 @@ func (e *Explorer) claim(s *sort, h hit, confirmed *hit) bool {
 		return false
 	}
 	id := confirmed.ID
-	s.id, s.waiting = id, nil
-	f.hits[id] += s.count
+	f.of(id).hits += s.count
+	if s.count, s.waiting = 0, nil; f.of(id).claimed && confirmed.steady && f.of(id).spare(*confirmed) {
+		return false
+	}
+	s.id = id
 	if !slices.ContainsFunc(confirmed.scenario.Steps, scenarios.Step.IsFault) {
 		f.faultless[[2]string{h.script, h.Guarantee}] = id
 	}
-	if f.claimed[id] {
+	if f.of(id).claimed || f.of(id).presented > 0 && !confirmed.steady {
 		return false
 	}
-	f.claimed[id] = true
-	if e.Confirmed != nil && f.presented[id] == 0 {
+	f.of(id).claimed, f.of(id).spares = true, map[string]hit{}
+	if e.Confirmed != nil && f.of(id).presented == 0 {
 		e.Confirmed(id, h.after)
 	}
 	// A fault that kills the driver takes hundreds of other trials with it, each time.
@@ -149,97 +192,30 @@ func (e *Explorer) claim(s *sort, h hit, confirmed *hit) bool {
 // unsettled lists the hits that were still being looked into when the search was interrupted.
 func (f *findings) unsettled() (suspects []checker.Violation) {
 	for _, key := range slices.Sorted(maps.Keys(f.sorts)) {
-		if h := f.sorts[key].busy; h != nil && !f.claimed[h.ID] && f.presented[h.ID] == 0 && !slices.ContainsFunc(suspects, func(v checker.Violation) bool { return v.ID == h.ID }) {
+		if h := f.sorts[key].busy; h != nil && !f.of(h.ID).found() && !slices.ContainsFunc(suspects, func(v checker.Violation) bool { return v.ID == h.ID }) {
 			suspects = append(suspects, h.Violation)
 		}
 	}
 	return suspects
 }
 
-// recurrences runs variants of a hit's trial, each so many times, and returns for each the runs in
-// which a violation that fits came back.
-func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.Scenario, times int, fits func(checker.Violation) bool) ([][]hit, error) {
-	var errands []errand
-	for _, s := range variants {
-		x := errand{trial: h.with(s), suspected: []string{h.Guarantee}, crowd: e.pace.most}
-		if h.outcome.Exited {
-			x.crowd = 1
-		}
-		errands = append(errands, slices.Repeat([]errand{x}, times)...)
+// reopen gives the hits that were passed over for a finding their chance.
+func (e *Explorer) reopen(id *standing) {
+	id.claimed, id.hits = false, id.hits-len(id.spares)
+	for _, sort := range slices.Sorted(maps.Keys(id.spares)) {
+		e.suspect(id.spares[sort])
 	}
-	hits := make([][]hit, len(variants))
-	return hits, e.tryAll(ctx, errands, func(i int, o runner.Outcome) {
-		if v := slices.IndexFunc(o.Report.Violations, fits); v >= 0 {
-			hits[i/times] = append(hits[i/times], hit{errands[i].trial, o.Report.Violations[v], o, h.after, h.proved})
-		}
-	})
-}
-
-// confirm sees whether a hit recurs, and in what simplest form, since that gives it its id: with
-// fewer faults, or with the fault at an idle moment instead of at a message.
-func (e *Explorer) confirm(ctx context.Context, h hit) (*hit, error) {
-	variants := append(e.simpler(h.trial), h.scenario)
-	// A busy machine can imitate a violation that rests on a time bound once, but hardly twice more.
-	times, needed := 3, 2
-	if h.proved {
-		times, needed = 2, 1
-	}
-	hits, err := e.recurrences(ctx, h, variants, times, func(v checker.Violation) bool { return v.Guarantee == h.Guarantee })
-	if err != nil {
-		return nil, err
-	}
-	if i := slices.IndexFunc(hits, func(runs []hit) bool { return len(runs) >= needed }); i >= 0 {
-		return &hits[i][0], nil
-	}
-	if h.proved {
-		return &h, nil
-	}
-	return nil, nil
-}
-
-// present shrinks a finding, sees how often it recurs, and saves it. If it is interrupted, it saves
-// what it has.
-func (e *Explorer) present(ctx context.Context, h hit) error {
-	replays := 10
-	if h.outcome.Exited {
-		replays = 3 // Each runs alone.
-	}
-	h, err := e.shrink(ctx, h)
-	v := result.Violation{Known: !e.Output.Known.Lacks(h.Violation), FoundAfter: result.Seconds(h.after)}
-	if err == nil {
-		var hits [][]hit
-		if hits, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, replays, h.same); err == nil {
-			v.Recurred, v.Replays = len(hits[0]), replays
-		}
-	}
-	if v.Replays > 0 && v.Recurred == 0 && !h.proved {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		delete(e.findings.claimed, h.ID)
-		e.doubt(h.ID + " recurred at first, and then in none of its replays")
-		return nil
-	}
-	v.Violation = h.Violation
-	job := e.job
-	job.Scenario = h.scenario
-	job.Scenario.Name, job.Scenario.About = result.NameOf(h.ID), h.Message
-	if failure := e.Output.Folder.SaveFinding(&v, job.Replay(), h.outcome.Events); failure != nil {
-		return fmt.Errorf("save a finding: %w", failure)
-	}
-	v.Command = job.ReplayCommand(v.Replay)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.findings.keep(v) && e.Found != nil {
-		e.Found(v)
-	}
-	return err
+	id.spares = nil
 }
 
 // keep saves a finding unless it has one of that id that recurs as often, and reports whether it did.
 // One that recurs too seldom leaves its id open, a few times, for a hit that does better.
-func (f *findings) keep(v result.Violation) bool {
-	if f.presented[v.ID]++; v.Recurred*10 < v.Replays*9 && f.presented[v.ID] < mostLooks {
-		delete(f.claimed, v.ID)
+func (e *Explorer) keep(v result.Violation) bool {
+	f, id := &e.findings, e.findings.of(v.ID)
+	if id.presented++; v.Recurred*10 < v.Replays*9 && id.presented < mostPresentations {
+		e.reopen(id)
+	} else {
+		id.spares = nil
 	}
 	i := slices.IndexFunc(f.saved, func(old result.Violation) bool { return old.ID == v.ID })
 	switch {

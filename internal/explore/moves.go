@@ -22,7 +22,6 @@ type move struct {
 	ends func(steps []scenarios.Step, p point) []end
 	// stale puts the point's client on a follower that goes on serving once it is cut off.
 	stale bool
-	rank  int
 }
 
 // end is what a script does about a lasting fault, before one of its steps.
@@ -54,18 +53,19 @@ func movesFor(s store.Store, layout store.Layout) []move {
 	}
 	// A client takes two leases and a reconnect to give a session up, and the server a lease more.
 	lingering := scenarios.Span{Leases: 2, Fixed: time.Second}
+	outlastSession := outlast(scenarios.Span{Leases: 3.3, Fixed: time.Second})
 	moves := []move{
 		{fault: fault("drop"), where: atMessages},
 		{fault: lasting("partition", leases(1.5)), where: whenIdle, ends: blockingEnds},
+		{fault: lasting("linger", lingering), where: whenIdle, ends: outlastSession},
 		{fault: fault(history.Expire), where: anywhere},
-		{fault: lasting("linger", lingering), where: whenIdle, ends: outlast(scenarios.Span{Leases: 3.3, Fixed: time.Second})},
 		{fault: lasting("delay", leases(1.5)), where: atMessages, ends: everyEnd},
 		{fault: scenarios.Step{Do: "cut", At: &scenarios.Point{After: true}}, where: atAnswers},
 		{fault: fault("cut"), where: whenIdle},
 		{fault: fault(history.Crash), where: anywhere},
 		{fault: lasting(history.Pause, leases(1.5)), where: anywhere, ends: outlastLast},
 		{fault: lasting("partition", leases(1.5)), where: atMessages, ends: blockingEnds},
-		{fault: lasting("linger", lingering), where: atMessages, ends: outlast(scenarios.Span{Leases: 3.3, Fixed: time.Second})},
+		{fault: lasting("linger", lingering), where: atMessages, ends: outlastSession},
 		{fault: onLeader("kill", leases(1.5)), where: beforeServers, ends: outlast(leases(1.5))},
 		{fault: onLeader("isolate", leases(2)), where: beforeServers, ends: outlastLast},
 		{fault: onLeader("freeze", leases(1.5)), where: beforeServers, ends: outlast(leases(1.5))},
@@ -78,9 +78,6 @@ func movesFor(s store.Store, layout store.Layout) []move {
 	}
 	if s.Stale != nil {
 		moves = append(moves, move{fault: lasting("isolate", leases(2)), where: whenIdle, ends: outlast(leases(2)), stale: true})
-	}
-	for i := range moves {
-		moves[i].rank = i
 	}
 	return slices.DeleteFunc(moves, func(m move) bool {
 		step := m.fault
@@ -177,7 +174,7 @@ func (m move) trialsAt(parent *trial, p point, s store.Store) (trials []*trial) 
 		steps := slices.Concat(base.Steps[:p.arm], []scenarios.Step{fault}, base.Steps[p.arm:p.next], meanwhile, e.steps, base.Steps[e.before:])
 		trials = append(trials, &trial{
 			scenario: base.WithSteps(steps), script: parent.script, depth: parent.depth + 1,
-			move: m.rank, fault: p.arm, next: p.next + 1, distance: p.distance,
+			fault: p.arm, next: p.next + 1, distance: p.distance,
 		})
 	}
 	return trials

@@ -3,15 +3,14 @@ package explore
 import (
 	"context"
 	"sync"
-	"syscall"
 	"time"
+
+	"github.com/lockpick/lockpick/internal/runner"
 )
 
 const (
 	// mostAtOnce keeps the harness well under a gigabyte.
 	mostAtOnce = 400
-	// descriptorsEach is what a trial may need, with its share of the proxies that rest.
-	descriptorsEach = 45
 	// gates is how many trials connect their clients at once.
 	gates = 3
 )
@@ -34,13 +33,7 @@ type pace struct {
 }
 
 func newPace(parallel int, lease time.Duration) *pace {
-	most := parallel
-	if most == 0 {
-		var files syscall.Rlimit
-		if most = mostAtOnce; syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil {
-			most = int(max(1, min(mostAtOnce, files.Cur/descriptorsEach)))
-		}
-	}
+	most := runner.AtOnce(parallel, mostAtOnce)
 	return &pace{gate: make(chan struct{}, gates), brisk: lease / 25, freed: make(chan struct{}, 1), most: most, limit: float64(most), quickest: time.Hour}
 }
 

@@ -141,7 +141,10 @@ func idlePoints(steps []scenarios.Step, began map[int]time.Duration) (points []p
 			open[step.Client] = max(0, open[step.Client]-1)
 		}
 		if step.IsFault() {
-			faults += step.Do + step.From
+			faults += step.Do + step.From + step.Client
+			if step.At != nil {
+				faults += step.At.Kind + step.At.Name
+			}
 		}
 		next := i + 1
 		at, reached := began[next]

@@ -43,6 +43,7 @@ var (
 		{name: "reads-first", steps: "get: a; add: b; get: a; add: a"},
 	}
 	registryScripts = []script{
+		{name: "stays", steps: "register: a; list: b"}, // First, since only an instance that stays can be missed.
 		{name: "come-and-go", steps: "register: a; list: b; register: b; list: a; unregister: a; list: b; sleep: 0.3 leases"},
 		{name: "comes-back", steps: "register: a; unregister: a; register: a; list: b; sleep: 0.3 leases"},
 	}

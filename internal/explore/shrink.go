@@ -94,17 +94,17 @@ func (e *Explorer) shrink(ctx context.Context, h hit) (hit, error) {
 				variants, tried = append(variants, s), append(tried, cut)
 			}
 		}
-		hits, err := e.recurrences(ctx, h, variants, times, h.same)
+		results, err := e.recurrences(ctx, h, variants, times, h.same)
 		if err != nil {
 			return h, err
 		}
 		best, good := h, []int(nil)
-		for i, runs := range hits {
-			if len(runs) < times {
+		for i, r := range results {
+			if len(r.hits) < times {
 				continue
 			}
 			if good = append(good, tried[i]...); len(variants[i].Steps) < len(best.scenario.Steps) {
-				best = runs[0]
+				best = r.hits[0]
 			}
 		}
 		if len(best.scenario.Steps) == len(h.scenario.Steps) {

@@ -30,7 +30,7 @@ type trial struct {
 	depth    int
 
 	// What follows is about its latest fault.
-	move     int // its rank
+	cost     int // at depth 1; the lowest go first
 	fault    int // its step
 	next     int // the first step after it has fired
 	distance time.Duration
@@ -43,14 +43,9 @@ func (t *trial) with(s scenarios.Scenario) *trial {
 	return &changed
 }
 
-// cohort is equal for trials that can share their fault on servers, and empty if there is none.
-func (t *trial) cohort() string {
-	i := slices.IndexFunc(t.scenario.Steps, func(s scenarios.Step) bool { return s.Server != "" })
-	if i < 0 {
-		return ""
-	}
-	s := t.scenario.Steps[i]
-	return fmt.Sprint(s.Do, s.Server == scenarios.Leader, s.For, t.scenario.Set)
+// onServers is the step of its fault on servers, or -1.
+func (t *trial) onServers() int {
+	return slices.IndexFunc(t.scenario.Steps, func(s scenarios.Step) bool { return s.Server != "" })
 }
 
 // missed reports whether a fault's message never came. One that came and found nothing to hit has
@@ -72,10 +67,13 @@ func broken(o runner.Outcome) []checker.Violation {
 // settled reports whether another try would add nothing.
 func settled(o runner.Outcome) bool { return !o.Report.Starved && (!missed(o) || len(broken(o)) > 0) }
 
-// final gives a point that was not reached a second chance, a latecomer to its cohort a third, and
-// a starved trial more.
-func final(o runner.Outcome, tries int) bool {
-	return settled(o) || tries == mostTries || !o.Report.Starved && tries > 1 && (o.Header != nil || tries > 2)
+// final gives a point that was not reached a second chance, and a latecomer to its cohort a third.
+// A starved trial gets more, in ever smaller crowds, only if the verdict needs it: it holds all others up.
+func (x errand) final(o runner.Outcome, tries int) bool {
+	if o.Report.Starved && !x.optional {
+		return tries >= mostTries
+	}
+	return settled(o) || tries > 2 || tries > 1 && o.Header != nil
 }
 
 // errand is a trial to run, and how.
@@ -83,8 +81,24 @@ type errand struct {
 	*trial
 	suspected  []string
 	crowd      int
+	faithful   bool          // it must run as it would alone, with no wait for a cohort in the middle
+	optional   bool          // the verdict does not rest on it
 	correction time.Duration // of its distance
 	admitted   func()        // called when it is no longer waiting to connect
+}
+
+// cohort is equal for errands that can share their fault on servers, and empty if there is none.
+func (x errand) cohort() string {
+	i := x.onServers()
+	if i < 0 {
+		return ""
+	}
+	s := x.scenario.Steps[i]
+	key := fmt.Sprint(s.Do, s.Server == scenarios.Leader, s.For, x.scenario.Set)
+	if x.faithful {
+		key += fmt.Sprint(x.scenario.Steps[:i])
+	}
+	return key
 }
 
 // correct has a trial that was out of step with its cohort set off later or sooner next time.
@@ -99,7 +113,7 @@ func (x *errand) correct(o runner.Outcome) {
 func (e *Explorer) attempt(x errand) runner.Attempt {
 	job := e.job
 	job.Scenario = x.scenario
-	return runner.Attempt{Job: job, Suspected: x.suspected, Distance: max(0, x.distance+x.correction), Admit: func(ctx context.Context) func() {
+	return runner.Attempt{Job: job, Suspected: x.suspected, InStep: x.faithful, Distance: max(0, x.distance+x.correction), Admit: func(ctx context.Context) func() {
 		if x.admitted != nil {
 			defer x.admitted()
 		}
@@ -114,7 +128,7 @@ func (e *Explorer) try(ctx context.Context, x errand) (o runner.Outcome, err err
 			return o, err
 		}
 		e.ran(o)
-		if final(o, tries) {
+		if x.final(o, tries) {
 			return o, nil
 		}
 		if o.Report.Starved && tries > 1 {
@@ -173,12 +187,12 @@ func (e *Explorer) tryTogether(ctx context.Context, errands []errand, waiting []
 			for m, i := range members {
 				if e.ran(outcomes[m]); outcomes[m].Died {
 					again, died = append(again, i), true
-				} else if final(outcomes[m], tries) {
+				} else if errands[i].final(outcomes[m], tries) {
 					done(i, outcomes[m])
 				} else {
 					again = append(again, i)
 					errands[i].correct(outcomes[m])
-					starved = starved || outcomes[m].Report.Starved
+					starved = starved || outcomes[m].Report.Starved && !errands[i].optional
 				}
 			}
 		}

@@ -15,7 +15,8 @@ type Guard struct {
 
 // StartGuard starts a guard whose action is a script with arguments.
 func StartGuard(action string, args ...string) (*Guard, error) {
-	cmd := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT TERM; read -r _; " + action, "lockpick-guard"}, args...)...)
+	// Its name keeps it out of the way of "pkill -f lockpick".
+	cmd := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT TERM; read -r _; " + action, "guard"}, args...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	stdin, err := cmd.StdinPipe()
 	if err != nil {

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,19 +23,21 @@ type Host struct {
 	reaper, janitor *Guard
 	life            context.Context
 	fail            context.CancelCauseFunc
+	closed          chan struct{}
 
 	mu        sync.Mutex
 	processes []*Process
-	ports     []io.Closer
+	held      []io.Closer // the claims on its folder and its ports
 }
 
 // New returns a host with an empty folder.
 func New() (*Host, error) {
-	dir, err := os.MkdirTemp("", "lockpick-")
+	Descriptors()
+	dir, claim, err := newFolder()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("make a temporary folder: %w", err)
 	}
-	h := &Host{Dir: dir}
+	h := &Host{Dir: dir, held: []io.Closer{claim}, closed: make(chan struct{})}
 	h.Runtime = children{h}
 	h.life, h.fail = context.WithCancelCause(context.Background())
 	// Every process joins the reaper's group. The janitor waits for them to die before it sweeps.
@@ -42,8 +45,9 @@ func New() (*Host, error) {
 		h.janitor, err = StartGuard(`sleep 1 >/dev/null 2>&1; rm -rf -- "$1"`, dir)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("start a shell: %w", err), os.Remove(dir))
+		return nil, errors.Join(fmt.Errorf("start a shell: %w", err), claim.Close(), os.RemoveAll(dir))
 	}
+	go h.watchScarcity()
 	return h, nil
 }
 
@@ -58,6 +62,7 @@ func (h *Host) Command(name string, args ...string) *exec.Cmd {
 func (h *Host) Close() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	close(h.closed)
 	for _, p := range h.processes {
 		p.retire()
 	}
@@ -65,17 +70,31 @@ func (h *Host) Close() error {
 	_ = h.reaper.stdin.Close()
 	_ = h.reaper.cmd.Wait() // It kills itself with its group.
 	h.janitor.Dismiss()
-	for _, port := range h.ports {
-		_ = port.Close()
+	err = errors.Join(err, os.RemoveAll(h.Dir))
+	for _, claim := range h.held {
+		_ = claim.Close()
 	}
-	return errors.Join(err, os.RemoveAll(h.Dir))
+	return err
 }
 
-// Life ends when a process exits without being told to. Its cause has the end of that one's log.
+// Life ends when a process exits without being told to, or the machine runs out of disk or descriptors.
 func (h *Host) Life() context.Context { return h.life }
 
+// Fail ends Life.
+func (h *Host) Fail(cause error) {
+	if errors.Is(cause, syscall.EMFILE) {
+		cause = errDescriptors()
+	}
+	h.fail(cmp.Or(h.scarcity(), cause))
+}
+
 // Err is the cause with which Life has ended, if it has.
-func (h *Host) Err() error { return context.Cause(h.life) }
+func (h *Host) Err() error {
+	if err := h.scarcity(); err != nil {
+		h.fail(err)
+	}
+	return context.Cause(h.life)
+}
 
 // Processes lists every process, whether it is up or not.
 func (h *Host) Processes() []*Process {

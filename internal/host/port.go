@@ -29,7 +29,7 @@ func (h *Host) Addr() (string, error) {
 			continue
 		}
 		h.mu.Lock()
-		h.ports = append(h.ports, lock)
+		h.held = append(h.held, lock)
 		h.mu.Unlock()
 		return addr, probe.Close()
 	}

@@ -66,7 +66,7 @@ func (p *Process) Start(command ...string) error {
 	}
 	go func() {
 		if outcome := r.Wait(); !r.killed.Load() {
-			p.host.fail(fmt.Errorf("%s stopped by itself (%s). Its log ends:\n%s", p.Name, outcome, Tail(p.Log)))
+			p.host.Fail(fmt.Errorf("%s stopped by itself (%s). Its log ends:\n%s", p.Name, outcome, Tail(p.Log)))
 		}
 		close(r.exited)
 	}()

@@ -29,6 +29,7 @@ type Network struct {
 	server  *toxiproxy.ApiServer
 	control *http.Server
 	client  *api.Client
+	broken  func(error)
 
 	mu     sync.Mutex
 	all    []*proxy
@@ -63,17 +64,18 @@ var (
 	registerOnce sync.Once
 )
 
-// Start embeds a Toxiproxy.
-func Start() (*Network, error) {
+// Start embeds a Toxiproxy. It calls broken if a link fails for a reason that is no fault's.
+func Start(broken func(error)) (*Network, error) {
 	registerOnce.Do(func() { toxics.Register(toxicType, new(toxic)) })
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, fmt.Errorf("start Toxiproxy: %w", err)
 	}
-	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
+	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.New(alarm(broken)).Level(zerolog.WarnLevel))
 	// Any local user or web page can reach a loopback port, but cannot guess this path.
 	secret := "/" + rand.Text()
 	n := &Network{
+		broken:  broken,
 		server:  server,
 		control: &http.Server{Addr: listener.Addr().String(), Handler: http.StripPrefix(secret, server.Routes()), ReadHeaderTimeout: time.Minute},
 		client:  api.NewClient(listener.Addr().String() + secret),

@@ -34,7 +34,7 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Helper()
-	n, err := Start()
+	n, err := Start(func(err error) { t.Error(err) })
 	must(t, err)
 	server, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)

@@ -31,7 +31,7 @@ func TestPorchWaitsBehindAForwardedPort(t *testing.T) {
 			_ = conn.Close()
 		}
 	}()
-	n, err := network.Start()
+	n, err := network.Start(func(err error) { t.Error(err) })
 	check(err)
 	t.Cleanup(func() { _ = n.Close() })
 	porch, err := n.Porch(forwarder.Addr().String(), time.Minute, true)

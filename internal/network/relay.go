@@ -1,6 +1,8 @@
 package network
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"net"
 )
@@ -16,7 +18,14 @@ func (n *Network) Relay(dial func() (conn net.Conn, ended func(), err error)) (s
 	defer n.mu.Unlock()
 	n.relays = append(n.relays, listener)
 	go func() {
-		for guest, err := listener.Accept(); err == nil; guest, err = listener.Accept() {
+		for {
+			guest, err := listener.Accept()
+			if err != nil {
+				if !errors.Is(err, net.ErrClosed) {
+					n.broken(fmt.Errorf("a relay stopped accepting: %w", err))
+				}
+				return
+			}
 			go func() {
 				defer guest.Close() //nolint:errcheck // There is no one to tell.
 				if server, ended, err := dial(); err == nil {

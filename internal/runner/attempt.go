@@ -18,6 +18,9 @@ import (
 // capacity is the room that trials share. One that may run in a crowd of n takes an nth of it.
 const capacity = 1 << 20
 
+// mostCohorts is how many cohorts run at once. Each needs servers of its own.
+const mostCohorts = 3
+
 // Fewer is the crowd in which to repeat a trial that its own has disturbed.
 func Fewer(crowd int) int { return max(1, crowd/8) }
 
@@ -29,6 +32,8 @@ type Attempt struct {
 	Admit func(context.Context) (opened func())
 	// Distance is how long it takes from setting its fault on servers to that fault's message.
 	Distance time.Duration
+	// InStep says that all of its cohort have the same steps up to that fault.
+	InStep bool
 }
 
 func (a Attempt) admit(ctx context.Context) (opened func()) {
@@ -46,6 +51,7 @@ type Outcome struct {
 	Alone    bool          // no other trial ran beside it
 	Exited   bool          // its fault killed the driver
 	Early    time.Duration // how much too soon it reached its message, if that left it out of its cohort
+	Waited   time.Duration // for its cohort, at the step of its fault
 	Died     bool          // its driver died, and its cohort was too large to tell why
 	// An attempt that is not saved keeps its events, and what passed on the wire.
 	Events []history.Event
@@ -104,7 +110,11 @@ func (r *Runner) died(t *trial, err error) bool {
 // They have servers of their own, so other trials go on meanwhile, if the crowd may be that large.
 // Those that the fault did not strike, or whose driver died, have no Header.
 func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int) ([]Outcome, error) {
-	share := int64(min(capacity, max(capacity/crowd*len(attempts), capacity*2/5)))
+	if err := r.cohorts.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer r.cohorts.Release(1)
+	share := int64(min(capacity, capacity/crowd*len(attempts)))
 	if err := r.room.Acquire(ctx, share); err != nil {
 		return nil, err
 	}
@@ -129,6 +139,7 @@ func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int)
 			t.Alone = crowd == 1
 			if err := t.attempt(ctx); err == nil && seat.Parked() {
 				outcomes[i] = t.Outcome
+				outcomes[i].Waited = seat.Waited()
 			} else if !t.Alone && r.died(t, err) {
 				outcomes[i].Died = true
 			} else if ctx.Err() == nil {

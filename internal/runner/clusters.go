@@ -36,7 +36,9 @@ func (r *Runner) spare(ctx context.Context, job Job) (c *store.Cluster, giveBack
 	}
 	r.mu.Unlock()
 	if c == nil {
+		r.launching.Lock() // Several at once would starve the trials that are under way.
 		c, err = r.start(ctx, job)
+		r.launching.Unlock()
 	}
 	return c, func() {
 		r.mu.Lock()

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +17,7 @@ import (
 
 const (
 	maxAttempts = 4
-	// acquittal is how many clean attempts it takes to drop a suspicion that arose on a quiet machine.
+	// acquittal is how many clean attempts it takes to drop a suspicion.
 	acquittal = 2
 	// quietCrowd is how many trials may run while one of them confirms a suspicion. They mostly wait.
 	quietCrowd = 12
@@ -53,7 +52,7 @@ func (r *Runner) Run(ctx context.Context, job Job, out Output) (result.Run, erro
 
 // settle makes attempts at a trial until another would add nothing.
 func (r *Runner) settle(ctx context.Context, t *trial, known result.Known) (notes []string, err error) {
-	crowd, owed := cmp.Or(r.Parallel, DefaultParallel), 0
+	crowd, owed := AtOnce(r.Parallel, DefaultParallel), 0
 	if t.Solitary() {
 		crowd = 1
 	}
@@ -62,21 +61,23 @@ func (r *Runner) settle(ctx context.Context, t *trial, known result.Known) (note
 			return nil, err
 		}
 		var why string
-		switch owed--; {
+		switch {
 		case t.Report.Starved:
 			crowd, why = Fewer(crowd), strings.Join(t.Report.Doubts, "; ")
-			owed++
 		case len(t.Report.Suspects) > 0:
-			crowd = min(crowd, quietCrowd)
-			owed, why = acquittal, t.Report.Suspects[0].Guarantee+" counts only if it recurs"
-		case owed > 0:
-			why = "what was suspected did not recur"
+			crowd, why = min(crowd, quietCrowd), t.Report.Suspects[0].Guarantee+" counts only if it recurs"
+		case owed > 1:
+			owed, why = owed-1, "what was suspected did not recur"
 		case len(t.Suspected) > 0:
 			return []string{fmt.Sprintf("%v was suspected in an earlier attempt, and did not recur", t.Suspected)}, nil
 		default:
 			return nil, nil
 		}
-		if t.attempts >= maxAttempts {
+		if len(t.Report.Suspects) > 0 {
+			owed = acquittal
+		}
+		// To stop at a clean attempt would make a pass of what is not yet acquitted.
+		if t.attempts >= maxAttempts && t.Report.Verdict != checker.Pass {
 			return nil, nil
 		}
 		for _, v := range t.Report.Suspects {

@@ -14,12 +14,22 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/lockpick/lockpick/internal/host"
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/store"
 )
 
 // DefaultParallel is how many trials run at once unless the user says otherwise.
 const DefaultParallel = 32
+
+// descriptorsEach is what a scripted trial may need, with its share of the proxies that rest.
+const descriptorsEach = 45
+
+// AtOnce is the user's choice of how many trials run at once, or else the usual number as far as
+// there are file descriptors for it.
+func AtOnce(chosen, usual int) int {
+	return cmp.Or(chosen, max(1, min(usual, host.Descriptors()/descriptorsEach)))
+}
 
 // Options are how a runner works, whatever the jobs.
 type Options struct {
@@ -36,21 +46,23 @@ type Output struct {
 // Runner runs jobs, from any number of goroutines.
 type Runner struct {
 	Options
-	room   *semaphore.Weighted
-	began  time.Time
-	deaths deaths
+	room    *semaphore.Weighted
+	cohorts *semaphore.Weighted
+	began   time.Time
+	deaths  deaths
 
-	starting sync.Mutex // held while a shared cluster is looked up or started
-	mu       sync.Mutex
-	shared   map[string]*store.Cluster
-	spares   map[string][]*store.Cluster // that no cohort is using
-	all      []*store.Cluster
+	starting  sync.Mutex // held while a shared cluster is looked up or started
+	launching sync.Mutex // held while a spare one starts
+	mu        sync.Mutex
+	shared    map[string]*store.Cluster
+	spares    map[string][]*store.Cluster // that no cohort is using
+	all       []*store.Cluster
 }
 
 // New returns a runner. Close it to stop its servers.
 func New(options Options) *Runner {
 	return &Runner{
-		Options: options, room: semaphore.NewWeighted(capacity), began: time.Now(),
+		Options: options, room: semaphore.NewWeighted(capacity), cohorts: semaphore.NewWeighted(mostCohorts), began: time.Now(),
 		shared: map[string]*store.Cluster{}, spares: map[string][]*store.Cluster{},
 	}
 }
@@ -63,7 +75,7 @@ func (r *Runner) RunAll(ctx context.Context, jobs []Job, out Output, done func(j
 	var err error
 	for _, batch := range batches(jobs) {
 		work, working := errgroup.WithContext(ctx)
-		work.SetLimit(cmp.Or(r.Parallel, DefaultParallel))
+		work.SetLimit(AtOnce(r.Parallel, DefaultParallel))
 		var running sync.WaitGroup
 		for _, i := range batch {
 			if jobs[i].Solitary() {

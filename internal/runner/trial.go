@@ -61,6 +61,9 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if t.seat != nil && t.InStep {
+		t.seat.Gather(ctx)
+	}
 	err = t.record(ctx, life, group, rec)
 	if group.Close(); err == nil && t.Report.Faults == 0 && !t.Report.Starved {
 		err = group.Hung()

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/lockpick/lockpick/internal/host"
 	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 const (
@@ -37,7 +39,7 @@ func (s Store) Open(ctx context.Context, spec Spec) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{Site: &Site{Spec: spec, Layout: layout, Host: h, Contained: s.Image != ""}, Store: s}
-	if c.Network, err = network.Start(); err != nil {
+	if c.Network, err = network.Start(h.Fail); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
 	route := h.Runtime.Route()
@@ -46,7 +48,7 @@ func (s Store) Open(ctx context.Context, spec Spec) (*Cluster, error) {
 		err = c.Ready(ctx)
 	}
 	if err != nil {
-		return nil, errors.Join(err, c.Close())
+		return nil, errors.Join(cmp.Or(h.Err(), err), c.Close())
 	}
 	return c, nil
 }
@@ -84,7 +86,7 @@ func (c *Cluster) await(ctx context.Context, goal string, reached func([]Role) b
 	late := fmt.Errorf("the servers did not %s within %s", goal, patience)
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, late)
 	defer cancel()
-	err = Poll(ctx, rolesPoll, func() (bool, error) {
+	err = wait.Until(ctx, rolesPoll, func() (bool, error) {
 		roles = c.Roles(ctx)
 		return reached(roles), c.Host.Err()
 	})

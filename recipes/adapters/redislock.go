@@ -7,6 +7,7 @@ import (
 
 	"github.com/bsm/redislock"
 
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/recipes/internal/redisadapt"
 	"github.com/lockpick/lockpick/recipes/internal/rediskey"
@@ -41,10 +42,10 @@ func (s *stopwatch) NextBackoff() time.Duration {
 	return s.delay
 }
 
-func (l *redislockLock) obtain(ctx context.Context, wait bool) (time.Time, error) {
+func (l *redislockLock) obtain(ctx context.Context, patient bool) (time.Time, error) {
 	for {
 		retry := &stopwatch{before: time.Now()}
-		if wait {
+		if patient {
 			retry.delay = redisadapt.RetryDelay
 		}
 		lock, err := l.client.Obtain(ctx, l.key, l.ttl, &redislock.Options{RetryStrategy: retry})
@@ -54,7 +55,7 @@ func (l *redislockLock) obtain(ctx context.Context, wait bool) (time.Time, error
 			return rediskey.Deadline(retry.before, l.ttl), nil
 		case errors.Is(err, redislock.ErrNotObtained):
 			return time.Time{}, rediskey.ErrBusy
-		case !wait || !rediskey.Sleep(ctx, redisadapt.RetryDelay):
+		case !patient || wait.For(ctx, redisadapt.RetryDelay) != nil:
 			// Obtain gives up at the first failed request, so riding out a failover is left to its caller.
 			return time.Time{}, err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/internal/store/storetest"
 	"github.com/lockpick/lockpick/internal/store/zookeeper"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/recipes/flawed"
 	"github.com/lockpick/lockpick/recipes/sound"
@@ -108,7 +109,7 @@ var triggers = map[string]func(*stage) bool{
 		s.must(a.line.Expire(s.Context(), nil))
 		ctx, cancel := context.WithTimeout(s.Context(), ample)
 		defer cancel()
-		return store.Poll(ctx, 10*time.Millisecond, func() (bool, error) {
+		return wait.Until(ctx, 10*time.Millisecond, func() (bool, error) {
 			nodes, err := a.line.Owns(ctx)
 			return len(nodes) == 1, err
 		}) != nil

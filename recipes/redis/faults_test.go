@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/internal/network"
-	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes/redis"
 )
 
@@ -80,7 +80,7 @@ func TestALateCleanUpSparesTheNextAttempt(t *testing.T) {
 	u.hold()
 	deliver()
 	// The client hung up on the clean-up, and the connection ends once the server has had both.
-	wantErr(t, store.Poll(t.Context(), time.Millisecond, func() (bool, error) {
+	wantErr(t, wait.Until(t.Context(), time.Millisecond, func() (bool, error) {
 		return !slices.Contains(u.line.Conns(), cleanUp.Load().Conn), nil
 	}), nil)
 	u.release(nil)

@@ -10,6 +10,7 @@ import (
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/internal/store/storetest"
 	"github.com/lockpick/lockpick/internal/store/zookeeper"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/recipes/sound"
 )
@@ -65,7 +66,7 @@ func TestRegistryListsFromItsWatch(t *testing.T) {
 		t.Helper()
 		err := call(ctx)
 		if err == nil {
-			err = store.Poll(ctx, time.Millisecond, func() (bool, error) {
+			err = wait.Until(ctx, time.Millisecond, func() (bool, error) {
 				ids, err := registry.List(ctx)
 				return slices.Equal(ids, want), err
 			})

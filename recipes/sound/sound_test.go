@@ -7,6 +7,7 @@ import (
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/internal/store/storetest"
 	"github.com/lockpick/lockpick/internal/store/zookeeper"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/recipes/sound"
 )
@@ -79,7 +80,7 @@ func TestZooKeeperLocksAnswerAsTheHarnessExpects(t *testing.T) {
 			if err := b.line.Expire(t.Context(), nil); err != nil {
 				t.Fatal(err)
 			}
-			if err := store.Poll(t.Context(), time.Millisecond, func() (bool, error) { return !b.holds(), nil }); err != nil {
+			if err := wait.Until(t.Context(), time.Millisecond, func() (bool, error) { return !b.holds(), nil }); err != nil {
 				t.Fatal(err)
 			}
 			if recipe.Kind == recipes.Election {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes/internal/queue"
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
@@ -128,7 +129,7 @@ func (l *Latch) run(t *term) {
 			l.lead(t.hold)
 		} else if l.ctx.Err() == nil {
 			l.line.Client.Logger().Warn("cannot campaign", "path", l.line.Dir, "error", err)
-			_ = session.Sleep(l.ctx, refusalPause) // succeed looks at the context
+			_ = wait.For(l.ctx, refusalPause) // succeed looks at the context
 		}
 		t.claim.Abandon()
 		t.over.Set(nil)

@@ -8,7 +8,7 @@ import (
 
 	gozk "github.com/go-zookeeper/zk"
 
-	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes/zk"
 )
 
@@ -77,7 +77,7 @@ func TestTokensRiseAfterTheParentIsRemoved(t *testing.T) {
 	m, raw := w.peer(long).Mutex(w.path+"/deep/lock"), w.raw()
 	first := w.acquire(m)
 	w.is(m.Release(w.ctx), nil)
-	w.is(store.Poll(w.ctx, 10*time.Millisecond, func() (bool, error) {
+	w.is(wait.Until(w.ctx, 10*time.Millisecond, func() (bool, error) {
 		exists, _, err := raw.Exists(w.path)
 		return !exists, err
 	}), nil)

@@ -16,6 +16,7 @@ import (
 	"github.com/lockpick/lockpick/internal/store"
 	"github.com/lockpick/lockpick/internal/store/storetest"
 	"github.com/lockpick/lockpick/internal/store/zookeeper"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes/zk"
 )
 
@@ -148,7 +149,7 @@ func park[T any](w *world, p peer, call func(context.Context) (T, error)) func()
 // owns waits until the peer has n nodes.
 func (w *world) owns(p peer, n int) (nodes []string) {
 	w.Helper()
-	err := store.Poll(w.ctx, 10*time.Millisecond, func() (_ bool, err error) {
+	err := wait.Until(w.ctx, 10*time.Millisecond, func() (_ bool, err error) {
 		nodes, err = p.line.Owns(w.ctx)
 		return len(nodes) == n, err
 	})

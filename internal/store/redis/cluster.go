@@ -18,6 +18,7 @@ import (
 	"github.com/lockpick/lockpick/internal/host"
 	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 // cluster is the running servers and Sentinels.
@@ -106,7 +107,7 @@ func answered(err error) bool {
 func (c *cluster) await(reached func(context.Context) bool) error {
 	ctx, cancel := context.WithTimeoutCause(context.Background(), time.Minute, errors.New("the Redis servers did not start within a minute"))
 	defer cancel()
-	return store.Poll(ctx, 5*time.Millisecond, func() (bool, error) { return reached(ctx), c.site.Host.Err() })
+	return wait.Until(ctx, 5*time.Millisecond, func() (bool, error) { return reached(ctx), c.site.Host.Err() })
 }
 
 func (c *cluster) add(name string, number int, adminLink *network.Link) (_ *node, err error) {
@@ -187,7 +188,7 @@ func (c *cluster) sentinelConfig(n *node) string {
 // Connect gives a client of Sentinel the Sentinels alone. It learns the servers from them, and is
 // told its own proxies in place of their fronts.
 func (c *cluster) Connect(link *network.Link, resource string, plain bool) ([]string, store.Session, error) {
-	s := c.newSession(resource)
+	s := c.newSession(link, resource)
 	if plain && c.endpoint != nil {
 		addr, err := link.Listen(c.endpoint.addr, 0, func(conn *network.Conn) network.Codec {
 			conn.Server = c.endpoint.current().number

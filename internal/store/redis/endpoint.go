@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 // endpoint is one address that follows the primary, as a managed Redis offers, for clients that
@@ -25,7 +26,7 @@ func (c *cluster) openEndpoint() (_ *endpoint, err error) {
 	ctx, stop := context.WithCancel(context.Background())
 	e.stop = stop
 	e.follow(ctx, c)
-	go store.Poll(ctx, 50*time.Millisecond, func() (bool, error) { //nolint:errcheck // It ends only with the cluster.
+	go wait.Until(ctx, 50*time.Millisecond, func() (bool, error) { //nolint:errcheck // It ends only with the cluster.
 		e.follow(ctx, c)
 		return false, nil
 	})

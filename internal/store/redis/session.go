@@ -21,6 +21,7 @@ const marksKept = 1024
 // keys that bear a mark that it sent, and each new mark counts as a new session.
 type session struct {
 	cluster  *cluster
+	link     *network.Link
 	resource string
 
 	mu       sync.Mutex
@@ -30,10 +31,10 @@ type session struct {
 	lastTook time.Time
 }
 
-func (c *cluster) newSession(resource string) *session {
+func (c *cluster) newSession(link *network.Link, resource string) *session {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := &session{cluster: c, resource: resource, number: 1}
+	s := &session{cluster: c, link: link, resource: resource, number: 1}
 	c.sessions[resource] = append(c.sessions[resource], s)
 	return s
 }
@@ -145,17 +146,29 @@ func (s *session) own(keys []key) []key {
 	return slices.DeleteFunc(keys, func(k key) bool { return s.cluster.owner(s.resource, k) != s })
 }
 
-// Expire passes over a server that does not answer: another fault has it.
+// Expire must take all that the client has, or its yes would be right and count against it. So the
+// client gets nothing more meanwhile, and with an independent server out of reach there is no target.
+// A replica that does not answer is passed over: another fault has it.
 func (s *session) Expire(ctx context.Context, fire func()) error {
-	keys, _ := s.cluster.keys(ctx, s.resource)
-	if keys = s.own(keys); len(keys) == 0 {
+	defer s.link.Stall()()
+	c := s.cluster
+	keys, err := c.keys(ctx, s.resource)
+	partial := err != nil || slices.ContainsFunc(c.servers, func(n *node) bool { return !n.process.Awake() })
+	if keys = s.own(keys); len(keys) == 0 || partial && !c.site.Layout.Peers {
 		return store.ErrNoTarget
 	}
 	if fire != nil {
 		fire()
 	}
 	for _, k := range keys {
-		_ = deleteIfMarked.Run(ctx, k.server.admin, []string{k.name}, k.marks[0])
+		if err := store.Persist(ctx, func() error {
+			if err := deleteIfMarked.Run(ctx, k.server.admin, []string{k.name}, k.marks[0]).Err(); !answered(err) {
+				return err
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 // session follows one client's sessions on the wire.
@@ -70,7 +71,7 @@ func (s *session) Expire(ctx context.Context, fire func()) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, current.lease+2*time.Second, store.ErrNoTarget)
 	defer cancel()
 	server, fired := s.link.Server(), false
-	return store.Poll(ctx, 10*time.Millisecond, func() (bool, error) {
+	return wait.Until(ctx, 10*time.Millisecond, func() (bool, error) {
 		err := takeOver(ctx, s.admin.addrs[server%len(s.admin.addrs)], current, func() {
 			if !fired && fire != nil {
 				fire()
@@ -123,7 +124,7 @@ func (s *session) Linger() (func(), error) {
 		return m.Handshake && m.Resumes && s.id() == current.id
 	})
 	ctx, stop := context.WithCancel(context.Background())
-	go store.Poll(ctx, current.lease/5, func() (bool, error) { //nolint:errcheck // It ends only with the heal.
+	go wait.Until(ctx, current.lease/5, func() (bool, error) { //nolint:errcheck // It ends only with the heal.
 		conn.Inject(framed(int32(xidPing), int32(opPing)))
 		return false, nil
 	})

@@ -15,6 +15,7 @@ import (
 
 	"github.com/go-zookeeper/zk"
 
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
 
@@ -63,7 +64,7 @@ func (c *Counter) Add(ctx context.Context, delta int64) (int64, error) {
 				return from.value + delta, nil
 			}
 			if errors.Is(err, errConflict) {
-				err = session.Sleep(ctx, rand.N(backoff))
+				err = wait.For(ctx, rand.N(backoff))
 			}
 		}
 		if err != nil {

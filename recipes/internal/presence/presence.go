@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-zookeeper/zk"
 
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
 
@@ -80,7 +81,7 @@ func (n *Node) run(ctx context.Context, keep Keeper) {
 			if ctx.Err() == nil {
 				n.client.Logger().Warn("cannot keep a node", "path", n.path, "error", err)
 				n.placed.Set(err)
-				_ = session.Sleep(ctx, s.Timeout()/3) // the loop looks at the context next
+				_ = wait.For(ctx, s.Timeout()/3) // the loop looks at the context next
 			}
 		}
 		s.CleanUp(n.path, func(ctx context.Context) error { return n.delete(ctx, s) }, n.removed.Set)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
 
@@ -13,7 +14,7 @@ import (
 // after a long wait that takes a renewal first.
 func (c *Claim) grant(t *Ticket, token int64) error {
 	for time.Until(c.line.Steps.Deadline(t)) < t.Session.Timeout()/5 {
-		if err := session.Sleep(c.ctx, time.Until(t.Session.RenewAt())); err != nil {
+		if err := wait.For(c.ctx, time.Until(t.Session.RenewAt())); err != nil {
 			return err
 		}
 		if err := c.line.Steps.Renew(c.ctx, t); err != nil {

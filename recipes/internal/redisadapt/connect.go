@@ -10,8 +10,8 @@ import (
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
-	"github.com/lockpick/lockpick/recipes/internal/rediskey"
 )
 
 // Hundreds of clients share a process, and each has a request or two under way at most.
@@ -53,7 +53,7 @@ func connect(ctx context.Context, config recipes.Config, timeout time.Duration) 
 		if err == nil {
 			return primaries, nil
 		}
-		if !rediskey.Sleep(ctx, RetryDelay) {
+		if wait.For(ctx, RetryDelay) != nil {
 			return nil, fmt.Errorf("connect to %v: %w", config.Servers, errors.Join(ctx.Err(), err, primaries.Close()))
 		}
 	}

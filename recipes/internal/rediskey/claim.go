@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"time"
+
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 var errLate = errors.New("the grant came too late to use")
@@ -88,7 +90,7 @@ func (c *Client) free(claim Claim) error {
 			return nil // an earlier try may be what deleted it
 		case err == nil, errors.Is(err, ErrLost), permanent(err):
 			return err
-		case !Sleep(alive, backoff(c.TTL)):
+		case wait.For(alive, backoff(c.TTL)) != nil:
 			return context.Cause(c.life) // nil if the key has expired
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 // Deadline is how long a key can be relied on whose time to live began no earlier than sent. It keeps
@@ -68,15 +70,15 @@ func (h *Hold) Keep(ttl time.Duration, renew func() (time.Time, error)) {
 		defer h.mu.Unlock()
 		return time.Until(h.deadline) - ttl*3/5
 	}
-	for wait := due(); Sleep(h.ctx, wait) && h.Valid(); {
+	for pause := due(); wait.For(h.ctx, pause) == nil && h.Valid(); {
 		switch deadline, err := renew(); {
 		case err == nil:
 			h.putOff(deadline)
-			wait = due()
+			pause = due()
 		case errors.Is(err, ErrLost):
 			h.end(ErrLost)
 		default:
-			wait = backoff(ttl)
+			pause = backoff(ttl)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 // Mutex is a handle on a key. It has one hold at a time.
@@ -43,8 +45,8 @@ func (m *Mutex) TryAcquire(ctx context.Context) (*Hold, error) {
 	}
 }
 
-func (m *Mutex) occupy(ctx context.Context, wait bool) (*Hold, error) {
-	granted := m.poll(ctx, wait)
+func (m *Mutex) occupy(ctx context.Context, patient bool) (*Hold, error) {
+	granted := m.poll(ctx, patient)
 	if granted.err != nil {
 		m.vacant <- struct{}{}
 		return nil, granted.err
@@ -53,7 +55,7 @@ func (m *Mutex) occupy(ctx context.Context, wait bool) (*Hold, error) {
 	return granted.hold, nil
 }
 
-func (m *Mutex) poll(ctx context.Context, wait bool) outcome {
+func (m *Mutex) poll(ctx context.Context, patient bool) outcome {
 	var last error
 	for {
 		o, err := m.client.attempt(ctx, m.key)
@@ -63,11 +65,11 @@ func (m *Mutex) poll(ctx context.Context, wait bool) outcome {
 			return outcome{err: fmt.Errorf("%w; last attempt: %s", err, last.Error())}
 		case err != nil:
 			return outcome{err: err}
-		case o.err == nil, permanent(o.err), errors.Is(o.err, ErrBusy) && !wait:
+		case o.err == nil, permanent(o.err), errors.Is(o.err, ErrBusy) && !patient:
 			return o
 		}
 		last = o.err
-		Sleep(ctx, backoff(m.client.TTL))
+		_ = wait.For(ctx, backoff(m.client.TTL)) // the loop looks at the context next
 	}
 }
 

@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/go-zookeeper/zk"
+
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 // ErrClosed means that the client has been closed.
@@ -88,7 +90,7 @@ func (c *Client) supervise(s *Session) {
 			if c.ctx.Err() == nil {
 				c.config.Logger.Warn("cannot open a new session", "error", err)
 			}
-			_ = Sleep(c.ctx, c.config.Timeout) // the loop looks at the context next
+			_ = wait.For(c.ctx, c.config.Timeout) // the loop looks at the context next
 			continue
 		}
 		s = next
@@ -130,17 +132,4 @@ func (c *Client) Close() error {
 	c.cancel(ErrClosed)
 	<-c.done
 	return nil
-}
-
-// Sleep waits for d, or returns the context's error if that ends first.
-func Sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return ctx.Err()
-	}
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"net"
 	"time"
+
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 const (
@@ -63,7 +65,7 @@ func (h *hosts) dial(network, address string, _ time.Duration) (net.Conn, error)
 	timeout := s.Timeout()
 	pause := backoff(h.attempts-len(h.servers), timeout)
 	pause -= rand.N(pause/2 + 1) // so that clients that were cut together do not return together
-	if err := Sleep(s.ctx, pause-time.Since(h.dialled)); err != nil {
+	if err := wait.For(s.ctx, pause-time.Since(h.dialled)); err != nil {
 		return nil, err
 	}
 	h.attempts++

@@ -1,7 +1,6 @@
 package rediskey
 
 import (
-	"context"
 	"math/rand/v2"
 	"time"
 )
@@ -10,14 +9,4 @@ import (
 func backoff(ttl time.Duration) time.Duration {
 	mean := min(max(ttl/40, time.Millisecond), 50*time.Millisecond)
 	return mean/2 + rand.N(mean)
-}
-
-// Sleep reports whether the time passed before the context ended.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
-	}
 }

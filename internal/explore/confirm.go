@@ -1,0 +1,128 @@
+package explore
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lockpick/lockpick/checker"
+	"github.com/lockpick/lockpick/internal/result"
+	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/scenarios"
+)
+
+// recurrence is what came of running one variant of a hit's trial several times.
+type recurrence struct {
+	hits  []hit // the runs in which the violation came back
+	clean int   // those in which it had its chance, and did not
+}
+
+// recurrences runs variants of a hit's trial, each so many times, and looks for a violation that fits.
+// Several variants are a choice among them, which can do without those that starve.
+func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.Scenario, times int, fits func(checker.Violation) bool) ([]recurrence, error) {
+	var errands []errand
+	for _, s := range variants {
+		x := errand{trial: h.with(s), suspected: []string{h.Guarantee}, crowd: e.pace.most, faithful: true, optional: len(variants) > 1}
+		if h.outcome.Exited {
+			x.crowd = 1
+		}
+		errands = append(errands, slices.Repeat([]errand{x}, times)...)
+	}
+	results := make([]recurrence, len(variants))
+	return results, e.tryAll(ctx, errands, func(i int, o runner.Outcome) {
+		r := &results[i/times]
+		if v := slices.IndexFunc(o.Report.Violations, fits); v >= 0 {
+			r.hits = append(r.hits, hit{trial: errands[i].trial, Violation: o.Report.Violations[v], outcome: o, after: h.after, proved: h.proved})
+		} else if o.Header != nil && !o.Report.Starved {
+			r.clean++
+		}
+	})
+}
+
+// confirm sees whether a hit recurs, and in what simplest form, since that gives it its id: with
+// fewer faults, or with the fault at an idle moment instead of at a message.
+func (e *Explorer) confirm(ctx context.Context, h hit) (*hit, error) {
+	variants := append(e.simpler(h.trial), h.scenario)
+	if i := h.onServers(); h.outcome.Waited > h.scenario.Lease/10 { // That wait may be part of the cause.
+		wait := sleep(scenarios.Span{Fixed: h.outcome.Waited.Round(10 * time.Millisecond)})
+		h.trial = h.with(h.scenario.WithSteps(slices.Insert(slices.Clone(h.scenario.Steps), i, wait)))
+		variants = append(variants, h.scenario)
+	}
+	sameGuarantee := func(v checker.Violation) bool { return v.Guarantee == h.Guarantee }
+	// A busy machine can imitate a violation that rests on a time bound once, but hardly twice more.
+	const times = 3
+	needed := 2
+	if h.proved {
+		needed = 1
+	}
+	results, err := e.recurrences(ctx, h, variants, times, sameGuarantee)
+	if err != nil {
+		return nil, err
+	}
+	// A simpler form that is a race must not stand in for one that is sure.
+	for _, enough := range []int{times, needed} {
+		if i := slices.IndexFunc(results, func(r recurrence) bool { return len(r.hits) >= enough }); i >= 0 {
+			results[i].hits[0].steady = enough == times
+			return &results[i].hits[0], nil
+		}
+	}
+	if h.proved {
+		return &h, nil
+	}
+	first := results[len(results)-1]
+	if first.clean == times {
+		return nil, nil
+	}
+	// It came back once, or some runs starved: that neither convicts nor acquits.
+	if results, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, 2*times, sameGuarantee); err != nil {
+		return nil, err
+	}
+	if hits := append(first.hits, results[0].hits...); len(hits) >= needed {
+		return &hits[0], nil
+	}
+	if results[0].clean < times {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.doubt(h.ID + " was suspected, and the machine was too busy to tell whether it recurs")
+	}
+	return nil, nil
+}
+
+// present shrinks a finding, sees how often it recurs, and saves it. If it is interrupted, it saves
+// what it has.
+func (e *Explorer) present(ctx context.Context, h hit) error {
+	replays := 10
+	if h.outcome.Exited {
+		replays = 3 // Each runs alone.
+	}
+	h, err := e.shrink(ctx, h)
+	v := result.Violation{Known: !e.Output.Known.Lacks(h.Violation), FoundAfter: result.Seconds(h.after)}
+	if err == nil {
+		var results []recurrence
+		if results, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, replays, h.same); err == nil {
+			v.Recurred, v.Replays = len(results[0].hits), replays
+		}
+	}
+	if v.Replays > 0 && v.Recurred == 0 && !h.proved {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.reopen(e.findings.of(h.ID))
+		e.doubt(h.ID + " recurred at first, and then in none of its replays")
+		return nil
+	}
+	v.Violation = h.Violation
+	job := e.job
+	job.Scenario = h.scenario
+	job.Scenario.Name, job.Scenario.About = result.NameOf(h.ID), h.Message
+	if failure := e.Output.Folder.SaveFinding(&v, job.Replay(), h.outcome.Events); failure != nil {
+		return fmt.Errorf("save a finding: %w", failure)
+	}
+	v.Command = job.ReplayCommand(v.Replay)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.keep(v) && e.Found != nil {
+		e.Found(v)
+	}
+	return err
+}

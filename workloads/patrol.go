@@ -1,0 +1,40 @@
+package workloads
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/wait"
+)
+
+// patrol asks the holders now and then, and watches for a machine that has fallen behind.
+func (g *Group) patrol(ctx context.Context, last time.Time) {
+	every := min(g.Lease/10, 100*time.Millisecond)
+	upheavals := g.Cluster.Upheavals.Load()
+	for over := false; !over; {
+		over = wait.For(ctx, every) != nil
+		now := time.Now()
+		if lag := now.Sub(last) - every; lag > g.Lease/3 {
+			g.starved("the harness stalled for %s", lag.Round(time.Millisecond))
+		}
+		last = now
+		if now := g.Cluster.Upheavals.Load(); now != upheavals {
+			if upheavals = now; !g.trouble.touches(history.Nemesis, g.Bound) {
+				g.starved("the servers changed their leader with no fault on them")
+			}
+		}
+		for _, r := range g.resources {
+			for _, h := range r.holders() {
+				if h.client.asking.idle() && !over {
+					go h.ask()
+				}
+			}
+		}
+	}
+}
+
+func (g *Group) starved(format string, args ...any) {
+	g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Starved, Text: fmt.Sprintf(format, args...)})
+}
