@@ -1,4 +1,4 @@
-.PHONY: build dist demo test test-install lint bench
+.PHONY: build dist demo test test-install lint bench soak
 
 build:
 	go build -o bin/lockpick ./cmd/lockpick
@@ -39,3 +39,8 @@ lint:
 bench:
 	@scripts/install test
 	go test -p 1 -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h ./...
+
+soak:
+	@scripts/install test
+	@$(MAKE) --no-print-directory build
+	go run ./internal/soak $(SOAK)
