@@ -1,12 +1,8 @@
 package checker
 
 import (
-	"fmt"
 	"io"
 	"iter"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -14,10 +10,12 @@ import (
 	"github.com/anishathalye/porcupine"
 
 	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/bench"
 )
 
+// The loads are acquires and releases alone, which is all that a plain model takes.
 func mutexLoad(operations int) simulation {
-	return simulation{operations: operations, clients: 10, keys: 1, permits: 1, checks: true, header: true}
+	return simulation{operations: operations, clients: 10, keys: 1, permits: 1, queued: true}
 }
 
 func readWriteLoad(operations int) simulation {
@@ -26,8 +24,10 @@ func readWriteLoad(operations int) simulation {
 	return s
 }
 
-func (s simulation) String() string {
-	return fmt.Sprintf("clients=%d,reads=%v,operations=%d", s.clients, s.reads, s.operations)
+// asRecorded adds the checks, and the header that has every guarantee judged.
+func (s simulation) asRecorded() simulation {
+	s.checks, s.header = true, true
+	return s
 }
 
 func save(t failer, w io.Writer, events iter.Seq[history.Event]) {
@@ -42,67 +42,39 @@ func save(t failer, w io.Writer, events iter.Seq[history.Event]) {
 	}
 }
 
-// BenchmarkChecker judges all the guarantees, on events that are in memory.
-func BenchmarkChecker(b *testing.B) {
-	for _, s := range []simulation{mutexLoad(50_000), mutexLoad(200_000), readWriteLoad(2000), readWriteLoad(200_000)} {
-		b.Run(s.String(), func(b *testing.B) {
-			events := slices.Collect(s.events())
-			b.ReportAllocs()
-			for b.Loop() {
-				if r := feed(b, New(Options{}), events); r.Verdict != Pass {
-					b.Fatal(describe(r))
-				}
-			}
-		})
-	}
-}
+// patience is how long plain porcupine gets.
+const patience = 20 * time.Second
 
-// BenchmarkPlainPorcupine judges exclusion alone, on the same holds, unpinned and uncut. Its memory
-// is quadratic, so it is not given the larger histories.
-func BenchmarkPlainPorcupine(b *testing.B) {
-	for _, s := range []simulation{mutexLoad(50_000), readWriteLoad(2000)} {
-		b.Run(s.String(), func(b *testing.B) {
-			operations := plainHolds(slices.Collect(s.events()), history.Check)
-			b.ReportAllocs()
-			for b.Loop() {
-				switch porcupine.CheckOperationsTimeout(plainLock(1), operations, 5*time.Second) {
-				case porcupine.Illegal:
-					b.Fatal("a sound lock is called broken")
-				case porcupine.Unknown:
-					b.ReportMetric(1, "gave-up")
-				}
+// BenchmarkAgainstPorcupine judges histories in memory. Plain porcupine gets the same holds, unpinned
+// and uncut, and judges exclusion alone. It needs over 5 GB for the mutex.
+func BenchmarkAgainstPorcupine(b *testing.B) {
+	ours := func(s simulation) float64 {
+		events := slices.Collect(s.events())
+		return bench.Seconds(func() {
+			if r := feed(b, New(Options{}), events); r.Verdict != Pass {
+				b.Fatal(describe(r))
 			}
 		})
 	}
-}
-
-// BenchmarkFile streams from disk, and reports the most memory that was in use on the way.
-func BenchmarkFile(b *testing.B) {
-	for _, s := range []simulation{readWriteLoad(100_000), readWriteLoad(1_000_000)} {
-		b.Run(s.String(), func(b *testing.B) {
-			file := must(os.Create(filepath.Join(b.TempDir(), "history.jsonl")))
-			defer func() { _ = file.Close() }()
-			save(b, file, s.events())
-			runtime.GC()
-			var events, peak uint64
-			for b.Loop() {
-				must(file.Seek(0, io.SeekStart))
-				c := New(Options{})
-				events = 0
-				err := history.Scan(file.Name(), file, func(e history.Event) error {
-					if events++; events%20_000 == 0 {
-						var memory runtime.MemStats
-						runtime.ReadMemStats(&memory)
-						peak = max(peak, memory.HeapInuse)
-					}
-					return c.Add(e)
-				})
-				if r := c.Finish(); err != nil || r.Verdict != Pass {
-					b.Fatal(err, describe(r))
-				}
+	plain := func(s simulation) float64 {
+		operations := plainHolds(slices.Collect(s.events()), map[bool]string{true: history.Check, false: history.Release}[s.checks])
+		return bench.Seconds(func() {
+			switch porcupine.CheckOperationsTimeout(plainLock(1), operations, patience) {
+			case porcupine.Illegal:
+				b.Fatal("a sound lock is called broken")
+			case porcupine.Unknown:
+				b.ReportMetric(1, "porcupine-gave-up")
 			}
-			b.ReportMetric(float64(events), "events")
-			b.ReportMetric(float64(peak)/1e6, "heap-MB")
 		})
 	}
+	for name, s := range map[string]simulation{"mutex": mutexLoad(200_000), "mutex-all-guarantees": mutexLoad(200_000).asRecorded()} {
+		b.Run(name, func(b *testing.B) {
+			bench.SideBySide(b, 3, "porcupine-s", "lockpick-s", func() float64 { return plain(s) }, func() float64 { return ours(s) })
+		})
+	}
+	b.Run("read-write", func(b *testing.B) {
+		b.ReportMetric(ours(readWriteLoad(1_000_000)), "lockpick-s-for-a-million")
+		b.ReportMetric(ours(readWriteLoad(1_000_000).asRecorded()), "with-all-guarantees")
+		b.ReportMetric(plain(readWriteLoad(2000)), "porcupine-s-for-2000")
+	})
 }

@@ -16,6 +16,7 @@ type client struct {
 	failing *call // the first of its latest calls, if they all ended in errors
 	holds   []*hold
 	crashed bool
+	seen    instant // its latest event
 
 	asks      []ask // checks that await an answer, oldest first
 	abandoned int   // checks whose answers, should they come, are ignored
@@ -32,6 +33,7 @@ type lock struct {
 	holds    []*hold  // granted, and not yet released
 	hits     []*cause // the latest faults on its clients
 	resource resource
+	guards   bool // a counter or a cache has been used under it
 
 	unjudged []*hold // in order of grant
 	judged   int64   // the marks before this position have been settled

@@ -9,6 +9,14 @@ import (
 	"github.com/lockpick/lockpick/recipes"
 )
 
+// The budget of a counter's history. Past it, the verdict is inconclusive.
+const (
+	// mostUnknown is how many adds of unknown outcome may be left to explain a gap. So many explain anything.
+	mostUnknown = 10_000
+	// mostReadings is how many calls may return while an earlier one is still out.
+	mostReadings = 50_000
+)
+
 // reading is an add or a get that returned a value. A counter only rises, so the values give the
 // one order that the calls can have had, and porcupine has nothing to search.
 type reading struct {
@@ -35,7 +43,9 @@ type countBook struct {
 	tally
 	pending  []*call
 	readings []reading
-	waiting  int // how many readings were left when it was last judged
+	spent    bool    // it has gone past its budget
+	overdue  []*call // that were taken for lost while they were still out
+	waiting  int     // how many readings were left when it was last judged
 }
 
 // watchCount finds a counter that is not linearizable, as when one call adds twice.
@@ -53,7 +63,10 @@ func watchCount(j judge) watcher {
 			if books[m.lock] == nil {
 				order = append(order, books.of(m.lock))
 			}
-			books[m.lock].observe(j, m)
+			if b := books[m.lock]; !b.spent {
+				b.observe(j, m)
+				b.keepToBudget(j)
+			}
 		},
 		finish: func() {
 			for _, b := range order {
@@ -61,6 +74,7 @@ func watchCount(j judge) watcher {
 					b.lose(b.pending[0])
 				}
 				b.judge(j)
+				b.judgeUnknown(j)
 			}
 		},
 	}
@@ -71,6 +85,11 @@ func (b *countBook) observe(j judge, m *moment) {
 	switch {
 	case m.meaning == invoked:
 		b.pending = append(b.pending, m.call)
+	case m.meaning == crashed && slices.Contains(b.overdue, m.client.call):
+	case slices.Contains(b.overdue, m.call):
+		if b.overdue = without(b.overdue, m.call); m.Type != history.Info {
+			j.doubt("a call of the counter returned too late to be compared with those meanwhile")
+		}
 	case m.meaning == crashed && m.client.call.pending():
 		b.lose(m.client.call)
 	case m.meaning == crashed:
@@ -83,6 +102,25 @@ func (b *countBook) observe(j judge, m *moment) {
 		}
 	default:
 		b.lose(m.call)
+	}
+}
+
+func (b *countBook) keepToBudget(j judge) {
+	if len(b.readings) > mostReadings || len(b.unknown) > 2*mostUnknown {
+		for b.judge(j); len(b.readings) > mostReadings/2; b.judge(j) {
+			b.overdue = append(b.overdue, b.pending[0])
+			b.lose(b.pending[0])
+		}
+		if b.judgeUnknown(j); b.spent {
+			*b = countBook{spent: true}
+		}
+	}
+}
+
+func (b *countBook) judgeUnknown(j judge) {
+	if len(b.unknown) > mostUnknown {
+		b.spent = true
+		j.doubt(fmt.Sprintf("over %d adds have an unknown outcome, which would explain any count", mostUnknown))
 	}
 }
 

@@ -95,7 +95,9 @@ func (j judge) report(b breach) {
 	if all.byKind == nil {
 		all.byKind, all.broken = map[kind]*finding{}, map[site]bool{}
 	}
-	all.broken[site{j.guarantee, b.lock}] = true
+	if j.timed() { // No other history has a breach that another explains, and it may have a million locks.
+		all.broken[site{j.guarantee, b.lock}] = true
+	}
 
 	f := &finding{at: b.at, cause: blame(&b), suspect: b.suspect}
 	if b.root != nil {

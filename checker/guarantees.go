@@ -26,6 +26,9 @@ var guarantees = []struct {
 	{"freshness", watchFreshness, "a cache serves nothing older than a finished update"},
 }
 
+// presumeLeases are the guarantees that take a holder with no fault on it to keep its lease.
+var presumeLeases = []string{"ownership", "reentrancy"}
+
 // Guarantees lists what the checker can find broken.
 func Guarantees() []Guarantee {
 	list := make([]Guarantee, len(guarantees))

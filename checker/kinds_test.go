@@ -2,6 +2,7 @@ package checker
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/anishathalye/porcupine"
@@ -24,6 +25,18 @@ func TestCount(t *testing.T) {
 		{"crashed", "pass", "counter; a add; crash a; heal; b get; b got value=1"},
 		{"hangs", "progress?", "counter; b get; b got value=0; a add; +5s"},
 		{"keeps failing", "progress?", "counter; b get; b got value=0; a get probe; a get-errs; +5s; a get probe; a get-errs"},
+	}.check(t, Options{})
+}
+
+func TestCountKeepsToItsBudget(t *testing.T) {
+	unknown := func(n int) string { return strings.Repeat("; a add; a add-errs", n) + "; b get; b got value=1" }
+	reads := strings.Repeat("; b get; b got value=0", mostReadings+1)
+	cases{
+		{"many unknown", "pass", "counter" + unknown(mostUnknown)},
+		{"too many", "inconclusive", "counter" + unknown(3*mostUnknown)},
+		{"broken first", "count", "counter; b add; b added value=2" + unknown(3*mostUnknown)},
+		{"out for long", "count", "counter; partition a; a add" + reads + "; b get; b got value=2"},
+		{"back too late", "inconclusive", "counter; partition a; a add" + reads + "; a added value=1"},
 	}.check(t, Options{})
 }
 

@@ -78,7 +78,7 @@ func (t *trial) settle(last bool) {
 
 // marks returns, in order, the marks from where the last round stopped up to an instant.
 func (l *lock) marks(until instant) []mark {
-	var marks []mark
+	marks := make([]mark, 0, 2*len(l.unjudged))
 	for _, h := range l.unjudged {
 		if !h.from.before(h.yes) {
 			continue

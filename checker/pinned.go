@@ -1,12 +1,18 @@
 package checker
 
-import "github.com/anishathalye/porcupine"
+import (
+	"slices"
+
+	"github.com/anishathalye/porcupine"
+)
 
 // Porcupine keeps a set of operations for each step that it takes, so its memory is quadratic in
 // the size of a chunk. It also stops at the first violation, so chunks start small after one.
 const (
-	smallestChunk = 4
-	largestChunk  = 128
+	smallestChunk = stride
+	largestChunk  = 64 * stride
+	// stride is how many marks make one operation. Their order is fixed, so nothing is lost.
+	stride = 16
 )
 
 // model is a sequential specification. It returns the state after a mark, even one that it does
@@ -24,11 +30,15 @@ func decide[S, M any](step model[S, M], state S, marks []M, refused func(S, M)) 
 		ok := porcupine.CheckOperations(porcupine.Model{
 			Init: func() any { return start },
 			Step: func(before, input, _ any) (bool, any) {
-				next, allowed := step(before.(S), *input.(*M))
-				if allowed {
+				state = before.(S)
+				for _, m := range input.([]M) {
+					next, allowed := step(state, m)
+					if !allowed {
+						return false, before
+					}
 					state, taken = next, taken+1
 				}
-				return allowed, next
+				return true, state
 			},
 			Equal: func(_, _ any) bool { return true }, // only asked of the same operations
 		}, pin(chunk))
@@ -44,11 +54,11 @@ func decide[S, M any](step model[S, M], state S, marks []M, refused func(S, M)) 
 	return state
 }
 
-// pin makes each mark an operation that is concurrent with no other.
-func pin[M any](marks []M) []porcupine.Operation {
-	operations := make([]porcupine.Operation, len(marks))
-	for i := range marks {
-		operations[i] = porcupine.Operation{Input: &marks[i], Call: int64(i), Return: int64(i)}
+// pin makes operations of the marks, each concurrent with no other.
+func pin[M any](marks []M) (operations []porcupine.Operation) {
+	for run := range slices.Chunk(marks, stride) {
+		at := int64(len(operations))
+		operations = append(operations, porcupine.Operation{Input: run, Call: at, Return: at})
 	}
 	return operations
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -32,6 +33,7 @@ func drawSimulation(t *rapid.T) simulation {
 		clients:      rapid.IntRange(2, 5).Draw(t, "clients"),
 		keys:         rapid.IntRange(1, 2).Draw(t, "keys"),
 		permits:      rapid.IntRange(1, 2).Draw(t, "permits"),
+		queued:       rapid.Bool().Draw(t, "queued"),
 		checks:       rapid.Bool().Draw(t, "checks"),
 		disappointed: rapid.Bool().Draw(t, "disappointed"),
 	}
@@ -48,7 +50,10 @@ func drawChecker(t *rapid.T, options Options) *Checker {
 func TestAgreesWithPlainPorcupine(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawSimulation(t)
-		s.slips = rapid.SampledFrom([]float64{0.002, 0.02, 0.2}).Draw(t, "slips")
+		if rapid.IntRange(0, 9).Draw(t, "long") == 9 { // across chunks, as well as batches
+			s.operations += largestChunk
+		}
+		s.slips = rapid.SampledFrom([]float64{0.0002, 0.002, 0.02, 0.2}).Draw(t, "slips")
 		events := slices.Collect(s.events())
 		vouches := map[bool]string{true: history.Check, false: history.Release}[s.checks]
 		sound := porcupine.CheckOperations(plainLock(s.permits), plainHolds(events, vouches))
@@ -82,6 +87,28 @@ func TestPlantedOverlapFails(t *testing.T) {
 		}
 		if r := feed(t, drawChecker(t, Options{}), slices.Insert(events, at, intrusion...)); !strings.HasPrefix(summary(r)+" ", "exclusion ") {
 			t.Fatalf("missed: %s", describe(r))
+		}
+	})
+}
+
+func TestForgettingChangesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := drawSimulation(t)
+		s.operations, s.slips = min(s.operations, 300), 0.01
+		events, round := slices.Collect(s.events()), map[history.Process]int{}
+		for i, e := range events { // Each acquire is by a new process, and keys come and go.
+			if e.F == history.Acquire && e.Type == history.Invoke {
+				round[e.Process] = i
+			}
+			events[i].Process += history.Process(s.clients * round[e.Process])
+			events[i].Key += strconv.Itoa(round[e.Process] / 50 % 3)
+		}
+		forgetful := newSized(Options{}, 1, backlogLimit)
+		if all, some := feed(t, New(Options{}), events), feed(t, forgetful, events); summary(all) != summary(some) || all.Counts != some.Counts {
+			t.Fatalf("remembering all: %s\nforgetting: %s", describe(all), describe(some))
+		}
+		if kept := len(forgetful.reading().clients); kept > 6*s.clients {
+			t.Fatalf("%d clients are remembered", kept)
 		}
 	})
 }

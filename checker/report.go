@@ -33,6 +33,8 @@ type Report struct {
 	// Doubts are the reasons, as phrases, why the history cannot pass.
 	Doubts  []string
 	Starved bool
+	// Strained says that the machine was slow enough to explain one of the suspects.
+	Strained bool
 	// Unfinished marks a history that stops before its run did.
 	Unfinished bool
 	Counts

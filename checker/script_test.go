@@ -103,8 +103,8 @@ func (s *script) step(words []string) {
 	switch word := words[0]; {
 	case word[0] == '+':
 		s.now += must(time.ParseDuration(word))
-	case word == "starved":
-		s.add(history.Event{Process: history.Runner, Type: history.Info, F: history.Starved})
+	case word == history.Starved || word == history.Strained:
+		s.add(history.Event{Process: history.Runner, Type: history.Info, F: word})
 	case word == "heal":
 		last := len(s.active) - 1
 		s.add(history.Event{Process: history.Nemesis, Type: history.Info, F: history.Heal, Fault: s.active[last]})
@@ -191,7 +191,7 @@ type failer interface {
 func newSized(options Options, batch, backlog int) *Checker {
 	c := New(options)
 	for _, t := range []*trial{c.checked, c.unchecked} {
-		t.unjudged.batch, t.unjudged.backlog = batch, backlog
+		t.unjudged.batch, t.unjudged.backlog, t.forgetEvery = batch, backlog, batch-1
 	}
 	return c
 }

@@ -17,13 +17,15 @@ type simulation struct {
 	clients, keys, permits       int
 	reads                        float64 // the share of acquires
 	slips                        float64 // how often the lock grants what it should not
+	queued                       bool    // grants go by the order of asking, as a fair lock's do
 	checks, header, disappointed bool    // the last lets acquires time out and checks say no
 }
 
 type simulated struct {
-	next history.Event // without its time
-	mode recipes.Mode
-	held bool
+	next  history.Event // without its time
+	mode  recipes.Mode
+	held  bool
+	place int // in the queue, or zero
 }
 
 func (s simulation) events() iter.Seq[history.Event] {
@@ -80,6 +82,9 @@ func (s simulation) step(random *rand.Rand, clients []simulated, i int) (e histo
 			if c.mode = recipes.Write; random.Float64() < s.reads {
 				c.mode = recipes.Read
 			}
+			for _, o := range clients {
+				c.place = max(c.place, o.place+1)
+			}
 		}
 		c.held = c.held && e.F != history.Release
 	case e.F == history.Release:
@@ -98,14 +103,17 @@ func (s simulation) step(random *rand.Rand, clients []simulated, i int) (e histo
 		c.next = e
 		return e, false
 	}
-	e.Mode = c.mode
+	if e.Mode = c.mode; e.F == history.Acquire && e.Type != history.Invoke {
+		c.place = 0
+	}
 	return e, true
 }
 
 func (s simulation) free(clients []simulated, i int) bool {
 	rivals := 0
 	for o := i % s.keys; o < len(clients) && rivals < s.permits; o += s.keys {
-		if clients[o].held && (clients[o].mode == recipes.Write || clients[i].mode == recipes.Write) {
+		ahead := s.queued && 0 < clients[o].place && clients[o].place < clients[i].place
+		if (clients[o].held || ahead) && (clients[o].mode == recipes.Write || clients[i].mode == recipes.Write) {
 			rivals++
 		}
 	}

@@ -60,6 +60,7 @@ type trial struct {
 	moment    moment
 	ended     bool
 	starved   bool
+	strained  bool
 	doubts    []string
 	counts    Counts
 	anyGrant  bool
@@ -68,6 +69,9 @@ type trial struct {
 	byProcess map[history.Process]*client
 	locks     map[string]*lock
 
+	forgotten             instant // when it last looked for what to forget
+	forgetAt, forgetEvery int     // how many clients and locks make it look again
+
 	nemesis  nemesis
 	unjudged unjudged
 	findings findings
@@ -75,11 +79,12 @@ type trial struct {
 
 func newTrial(options Options, unchecked bool) *trial {
 	return &trial{
-		options:   options,
-		unchecked: unchecked,
-		byProcess: map[history.Process]*client{},
-		locks:     map[string]*lock{},
-		unjudged:  unjudged{batch: batchSize, backlog: backlogLimit},
+		options:     options,
+		unchecked:   unchecked,
+		byProcess:   map[history.Process]*client{},
+		locks:       map[string]*lock{},
+		forgetEvery: forgetEvery,
+		unjudged:    unjudged{batch: batchSize, backlog: backlogLimit},
 	}
 }
 
@@ -90,7 +95,7 @@ func (t *trial) begin(header *history.Header) {
 	}
 	t.terms.Permits = max(1, cmp.Or(t.options.Permits, t.terms.Permits))
 	if t.terms.Bound == 0 && t.terms.Lease > 0 {
-		t.terms.Bound = 2*t.terms.Lease + 2*time.Second
+		t.terms.Bound = history.DefaultBound(t.terms.Lease)
 	}
 	for _, g := range guarantees {
 		t.watchers = append(t.watchers, g.watch(judge{t, g.name}))
@@ -129,6 +134,7 @@ func (t *trial) add(e *history.Event) error {
 	switch e.Process {
 	case history.Runner:
 		t.starved = t.starved || e.F == history.Starved
+		t.strained = t.strained || e.F == history.Strained
 		t.ended = e.F == history.End
 		if e.F == history.Bypassed {
 			t.doubt(cmp.Or(e.Text, "a client got round its proxies"))
@@ -152,6 +158,7 @@ func (t *trial) add(e *history.Event) error {
 	if t.unjudged.fresh >= t.unjudged.batch {
 		t.settle(false)
 	}
+	t.forget()
 	return nil
 }
 
@@ -165,7 +172,7 @@ var callKinds = map[string]recipes.Kind{
 func (t *trial) clientEvent(m *moment) (err error) {
 	c := t.client(m.Process)
 	t.elapse(c)
-	m.client, m.lock = c, c.lock
+	m.client, m.lock, c.seen = c, c.lock, t.now
 	if m.Key != "" || m.Type == history.Invoke || c.lock == nil {
 		m.lock = t.lock(m.Key)
 		c.join(m.lock)
@@ -176,6 +183,7 @@ func (t *trial) clientEvent(m *moment) (err error) {
 	case history.Check:
 		err = t.checkEvent(m)
 	case history.Read, history.Write:
+		m.lock.guards = true
 		t.resourceEvent(m)
 	case history.Add, history.Get, history.Register, history.Unregister, history.List:
 		if t.terms.Kind != callKinds[m.F] { // Jepsen's calls of these names mean something else.
@@ -185,7 +193,9 @@ func (t *trial) clientEvent(m *moment) (err error) {
 		err = t.callEvent(m)
 	case history.Wire, history.Note:
 		c.write(t.now, entry{text: m.Text})
-	case history.Queued, history.Leftover, history.Lookup, history.Update:
+	case history.Update:
+		m.lock.guards = true
+	case history.Queued, history.Leftover, history.Lookup:
 	default:
 		t.doubt(foreignCalls)
 	}

@@ -27,7 +27,9 @@ func (t *trial) finish() Report {
 
 	report := Report{Verdict: Pass, Starved: t.starved, Unfinished: t.header != nil && !t.ended, Counts: t.counts}
 	for _, f := range t.findings.distinct(t.terms.Recipe) {
-		if t.starved || f.suspect && !slices.Contains(t.terms.Suspected, f.Guarantee) {
+		slow := t.strained && (f.suspect || slices.Contains(presumeLeases, f.Guarantee))
+		report.Strained = report.Strained || slow
+		if t.starved || slow || f.suspect && !slices.Contains(t.terms.Suspected, f.Guarantee) {
 			report.Suspects = append(report.Suspects, f.Violation)
 			t.doubt(fmt.Sprintf("%s seems broken, which counts once it recurs on a quiet machine", f.Guarantee))
 		} else {

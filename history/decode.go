@@ -2,11 +2,20 @@ package history
 
 import (
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"reflect"
+	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/lockpick/lockpick/internal/spelling"
 )
 
 // noProcess stands in a record until its process is read, because 0 is a client.
@@ -20,10 +29,30 @@ type record struct {
 	Error phrase `json:"error"`
 
 	// Jepsen's own keys, which say nothing about a lock.
-	Index     json.RawMessage `json:"index"`
-	Node      json.RawMessage `json:"node"`
-	Exception json.RawMessage `json:"exception"`
+	Index     ignored `json:"index"`
+	Node      ignored `json:"node"`
+	Exception ignored `json:"exception"`
 }
+
+// fields are the keys that a record may have.
+var fields = func() (names []string) {
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[record]()) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}()
+
+// foreignRecord may have any other keys that a Jepsen test has added.
+type foreignRecord struct {
+	record
+	Others map[string]ignored `json:",embed"`
+}
+
+type ignored struct{}
+
+func (*ignored) UnmarshalJSONFrom(d *jsontext.Decoder) error { return d.SkipValue() }
 
 // phrase is a string, or the text of any other JSON value.
 type phrase string
@@ -35,57 +64,71 @@ func (p *phrase) UnmarshalJSON(data []byte) error {
 	case data[0] == '"' && bytes.IndexByte(data, '\\') < 0:
 		*p = phrase(data[1 : len(data)-1])
 	default:
-		return json.Unmarshal(data, (*string)(p))
+		return json.Unmarshal(data, (*string)(p), lenient)
 	}
 	return nil
 }
 
-// decoder turns records into events. It keeps one json.Decoder for them all, since only a Decoder
-// can refuse unknown fields and a new one for each line is slow.
-type decoder struct {
-	source *bytes.Reader
-	json   *json.Decoder
-	record record
-}
+var (
+	lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsonv1.FormatDurationAsNano(true),
+		jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	strict = json.JoinOptions(lenient, json.RejectUnknownMembers(true))
+)
 
-func newDecoder() *decoder {
-	d := &decoder{source: bytes.NewReader(nil)}
-	d.json = json.NewDecoder(d.source)
-	d.json.DisallowUnknownFields()
-	return d
-}
-
-func (d *decoder) decode(text []byte, listed bool) (Event, error) {
-	text, err := fromJepsen(text, listed)
-	if err != nil {
-		return Event{}, err
+// decode reads one record into r. Those of EDN, and of elle-cli's array, are Jepsen's.
+func decode(text []byte, listed bool, r *foreignRecord) (err error) {
+	*r = foreignRecord{record: record{Event: Event{Process: noProcess}}}
+	switch first := bytes.TrimLeft(text[1:], " \t\r\n")[0]; {
+	case first != '"' && first != '}':
+		if text, err = fromEDN(text); err != nil {
+			return err
+		}
+		fallthrough
+	case listed:
+		err = json.Unmarshal(text, r, lenient)
+	default:
+		err = json.Unmarshal(text, &r.record, strict)
 	}
-	d.source.Reset(text)
-	d.record = record{Event: Event{Process: noProcess}}
-	err = d.json.Decode(&d.record)
-
-	e := d.record.Event
-	e.F, e.Key, e.Error = string(d.record.F), string(d.record.Key), string(d.record.Error)
-	// A newer format has fields that we lack, so its version is the more useful complaint.
-	if newer := e.Header.checkVersion(); newer != nil {
-		return e, newer
-	}
+	e := &r.Event
+	e.F, e.Key, e.Error = string(r.F), string(r.Key), string(r.Error)
+	lowerNames(e)
 	if err != nil {
-		return e, explain(err)
+		// A newer format has fields that we lack, so its version is the more useful complaint.
+		var versioned struct{ Header struct{ Version int } }
+		_ = json.Unmarshal(text, &versioned, lenient)
+		return cmp.Or((&Header{Version: versioned.Header.Version}).checkVersion(), explain(err))
+	}
+	if len(r.Others) > 0 {
+		// One that is a slip away from ours is refused: to ignore "kye" would merge all locks into one.
+		for _, key := range slices.Sorted(maps.Keys(r.Others)) {
+			if meant, slip := spelling.Slip(key, fields); slip {
+				return fmt.Errorf("unknown field %q: is it %q?", key, meant)
+			}
+		}
 	}
 	if e.Process == noProcess {
-		return e, errors.New(`the event has no "process"`)
+		return errors.New(`the event has no "process"`)
 	}
-	lowerNames(&e)
-	return e, e.Validate()
+	return e.Validate()
 }
 
-// explain rewords an error of encoding/json without Go's names for things.
+var kindNames = map[jsontext.Kind]string{'"': "string", '0': "number", 't': "bool", 'f': "bool", '[': "array", '{': "object"}
+
+// explain rewords an error of the JSON library without Go's names for things.
 func explain(err error) error {
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%q cannot be this %s", strings.TrimPrefix(wrong.Field, "Event."), wrong.Value)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return syntax.Err
 	}
-	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(wrong.Err, json.ErrUnknownName):
+		return fmt.Errorf("unknown field %.60q", wrong.JSONPointer.LastToken())
+	case wrong.GoType == reflect.TypeFor[Process]() || wrong.GoType == reflect.TypeFor[*Process]():
+		return wrong.Err
+	}
+	return fmt.Errorf("%q cannot be this %s", strings.ReplaceAll(string(wrong.JSONPointer[1:]), "/", "."), kindNames[wrong.JSONKind])
 }
 
 // lowerNames folds the format's own words. A key is the user's data, and keeps its case.

@@ -49,6 +49,7 @@ const (
 const (
 	Begin    = "begin"    // the first event; carries the Header
 	Starved  = "starved"  // the machine fell behind; Text says how that showed
+	Strained = "strained" // it was slow enough to cost a sound holder its lease
 	Exited   = "exited"   // the recipe's process did, under a fault; it has Panic and an Error
 	Bypassed = "bypassed" // a client got round its proxies; Text says how that showed
 	End      = "end"      // the last event of a run that finished
@@ -128,6 +129,9 @@ type Header struct {
 	// violation that rests on a time bound counts once it recurs.
 	Suspected []string `json:"suspected,omitempty"`
 }
+
+// DefaultBound is how long a sound lock may take to recover, unless the user says otherwise.
+func DefaultBound(lease time.Duration) time.Duration { return 2*lease + 2*time.Second }
 
 // Calls on a counter and on a registry, paired like those on a lock.
 const (

@@ -3,6 +3,7 @@ package history
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"strings"
@@ -126,6 +127,28 @@ func TestCutAnywhere(t *testing.T) {
 				t.Fatalf("%s: %v", text[:n], err)
 			}
 		}
+	}
+}
+
+func TestZerosAfterACrash(t *testing.T) {
+	for _, tail := range []string{"\n", "\n" + second[:30]} {
+		if events, err := scan(first + tail + strings.Repeat("\x00", 4096)); len(events) != 1 || !errors.Is(err, ErrCutShort) {
+			t.Errorf("%d events, and %v", len(events), err)
+		}
+	}
+	if _, err := scan(first + "\n\x00\x00" + second); err == nil || errors.Is(err, ErrCutShort) {
+		t.Errorf("a hole in the middle gives %v", err)
+	}
+}
+
+func TestOrderAndLinesHoldAcrossBatches(t *testing.T) {
+	want := make([]Event, 20*batchEvents+7)
+	for i := range want {
+		want[i] = Event{Time: time.Duration(i), Process: Process(i % 5), Type: Invoke, F: Acquire, Text: strings.Repeat("\\", i%3)}
+	}
+	got, err := scan(write(t, want) + "{}")
+	if !reflect.DeepEqual(got, want) || err == nil || !strings.HasPrefix(err.Error(), fmt.Sprintf("h:%d: ", len(want)+1)) {
+		t.Errorf("%d of %d events, and %v", len(got), len(want), err)
 	}
 }
 

@@ -18,34 +18,42 @@ type splitter struct {
 	count  int
 	closer byte // of the list round the records, if there is one
 	closed bool
-	record []byte
 }
 
 func (s *splitter) listed() bool { return s.closer != 0 }
 
-// where numbers the events of a list as well, since a whole list is often on one line.
-func (s *splitter) where() string {
-	if s.listed() && !s.closed {
-		return fmt.Sprintf("%d: event %d", s.began, s.count)
+// place is where a record is. The events of a list are numbered as well, since a whole list is often on one line.
+type place struct{ line, event int }
+
+func (p place) String() string {
+	if p.event > 0 {
+		return fmt.Sprintf("%d: event %d", p.line, p.event)
 	}
-	return strconv.Itoa(s.began)
+	return strconv.Itoa(p.line)
 }
 
-// next returns a record, which is valid until the next call, or io.EOF after the last one.
-func (s *splitter) next() ([]byte, error) {
+func (s *splitter) place() place {
+	if s.listed() && !s.closed {
+		return place{s.began, s.count}
+	}
+	return place{line: s.began}
+}
+
+// next appends a record to text, or returns io.EOF after the last one.
+func (s *splitter) next(text []byte) ([]byte, error) {
 	s.count++
 	if err := s.seek(); err != nil {
-		return nil, err
+		return text, err
 	}
-	err := s.collect()
+	longer, err := s.collect(text)
 	if !errors.Is(err, io.EOF) {
-		return s.record, err
+		return longer, err
 	}
 	// A crash can cut only the last line. If more follow, the file is damaged.
-	if !s.listed() && bytes.ContainsRune(bytes.TrimSpace(s.record), '\n') {
-		return nil, errors.New("the event is never closed")
+	if !s.listed() && bytes.ContainsRune(bytes.TrimSpace(longer[len(text):]), '\n') {
+		return text, errors.New("the event is never closed")
 	}
-	return nil, ErrCutShort
+	return text, ErrCutShort
 }
 
 // seek reads up to and including a record's opening brace.
@@ -62,6 +70,8 @@ func (s *splitter) seek() error {
 		case inComment || b == ';':
 			inComment = b != '\n'
 		case b == ' ' || b == '\t' || b == '\r' || b == '\n' || b == ',':
+		case b == 0 && !s.closed && s.onlyZerosLeft():
+			return ErrCutShort
 		case s.closed:
 			return errors.New("there is more after the list of events")
 		case b == '{':
@@ -87,40 +97,65 @@ func (s *splitter) atTag() bool {
 	return err != nil || 'a' <= next[0]|0x20 && next[0]|0x20 <= 'z'
 }
 
-// collect reads the rest of a record.
-func (s *splitter) collect() error {
-	s.record = append(s.record[:0], '{')
-	var inString, inComment, escaped bool
-	for depth := 1; depth > 0; {
-		b, err := s.read()
-		if err != nil {
-			return err
-		}
-		if len(s.record) == MaxEventSize {
-			return fmt.Errorf("the event does not end within the limit of %d bytes", MaxEventSize)
-		}
-		s.record = append(s.record, b)
-		switch {
-		case inComment:
-			inComment = b != '\n'
-		case escaped:
-			escaped = false
-		case b == '\\':
-			escaped = true
-		case b == '"':
-			inString = !inString
-		case inString:
-		case b == ';':
-			inComment = true
-		case b == '}' || b == ']' || b == ')':
-			depth--
-		case b == '{' || b == '[' || b == '(':
-			if depth++; depth > MaxNesting {
-				return fmt.Errorf("the event nests deeper than the limit of %d", MaxNesting)
-			}
+// onlyZerosLeft reports whether the rest is what a file system leaves of writes that a crash cut off.
+func (s *splitter) onlyZerosLeft() bool {
+	for n := 0; n < MaxEventSize; n++ {
+		if b, err := s.in.ReadByte(); err != nil || b != 0 {
+			return errors.Is(err, io.EOF)
 		}
 	}
-	return nil
+	return false
+}
+
+// notable are the bytes that collect acts on.
+var notable = [256]bool{'\n': true, '\\': true, '"': true, ';': true, '{': true, '}': true, '[': true, ']': true, '(': true, ')': true}
+
+// collect appends a record whose opening brace has been read.
+func (s *splitter) collect(text []byte) ([]byte, error) {
+	start := len(text)
+	text = append(text, '{')
+	var inString, inComment, escaped bool
+	for depth := 1; depth > 0; {
+		if _, err := s.in.Peek(1); err != nil {
+			return text, err
+		}
+		chunk, _ := s.in.Peek(s.in.Buffered())
+		n := 0
+		for ; n < len(chunk) && depth > 0; n++ {
+			b := chunk[n]
+			if !notable[b] {
+				escaped = false
+				continue
+			}
+			if b == '\n' {
+				s.line++
+			}
+			switch {
+			case inComment:
+				inComment = b != '\n'
+			case escaped:
+				escaped = false
+			case b == '\\':
+				escaped = true
+			case b == '"':
+				inString = !inString
+			case inString:
+			case b == ';':
+				inComment = true
+			case b == '}' || b == ']' || b == ')':
+				depth--
+			case b == '{' || b == '[' || b == '(':
+				if depth++; depth > MaxNesting {
+					return text, fmt.Errorf("the event nests deeper than the limit of %d", MaxNesting)
+				}
+			}
+		}
+		text = append(text, chunk[:n]...)
+		if _, _ = s.in.Discard(n); len(text)-start > MaxEventSize {
+			return text, fmt.Errorf("the event does not end within the limit of %d bytes", MaxEventSize)
+		}
+	}
+	return text, nil
 }
 
 func (s *splitter) read() (byte, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockpick/lockpick/internal/spelling"
 	"github.com/lockpick/lockpick/recipes"
 )
 
@@ -12,9 +13,8 @@ import (
 var (
 	types        = []Type{Invoke, OK, Fail, Info}
 	modes        = []recipes.Mode{recipes.Write, recipes.Read}
-	promises     = []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced, recipes.Downgrade}
 	clientEvents = []string{Acquire, Check, Release, Read, Write, Wire, Queued, Leftover, Add, Get, Register, Unregister, List, Lookup, Update, Note}
-	runnerEvents = []string{Begin, Starved, Traffic, Exited, Bypassed, End}
+	runnerEvents = []string{Begin, Starved, Strained, Traffic, Exited, Bypassed, End}
 )
 
 // Validate says what is wrong with an event taken alone. Whether it fits the events before it is
@@ -47,7 +47,7 @@ func (e *Event) Validate() error {
 		return errors.New(`the answer to a check must have a "value" of true or false`)
 	case !slices.Contains(clientEvents, e.F):
 		// Other tools' histories have calls of their own, so only an evident slip is refused.
-		if meant := misspelt(e.F, []string{Acquire, Check, Release}); meant != "" {
+		if meant, slip := spelling.Slip(e.F, []string{Acquire, Check, Release}); slip {
 			return fmt.Errorf("unknown call %q: is it %q?", e.F, meant)
 		}
 	}
@@ -62,7 +62,7 @@ func (h *Header) validate() error {
 		return errors.New("the header's version, permits, lease and bound cannot be negative")
 	}
 	for _, promise := range h.Promises {
-		if err := oneOf("promises", promise, promises); err != nil {
+		if err := oneOf("promises", promise, recipes.Promises); err != nil {
 			return err
 		}
 	}
@@ -85,23 +85,4 @@ func oneOf[S ~string](field string, word S, words []S) error {
 		return nil
 	}
 	return fmt.Errorf("%q is %q, but must be one of %q", field, word, words)
-}
-
-// misspelt returns the name from which word differs by one letter added, lost, changed or swapped
-// with the next, or "" if there is none. Any letter is that close to "f", so it does not count.
-func misspelt(word string, names []string) string {
-	for _, name := range names {
-		a, b := word, name
-		for a != "" && b != "" && a[0] == b[0] {
-			a, b = a[1:], b[1:]
-		}
-		for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-			a, b = a[:len(a)-1], b[:len(b)-1]
-		}
-		swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
-		if len(name) > 1 && (swapped || len(a) <= 1 && len(b) <= 1) {
-			return name
-		}
-	}
-	return ""
 }

@@ -1,10 +1,10 @@
 package history
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strconv"
-	"strings"
 )
 
 // Process is a client's number, from 0, or one of the two processes that are not clients.
@@ -29,10 +29,10 @@ func (p Process) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (p *Process) UnmarshalJSON(data []byte) error {
-	switch strings.ToLower(string(data)) {
-	case `"nemesis"`:
+	switch {
+	case bytes.EqualFold(data, []byte(`"nemesis"`)):
 		*p = Nemesis
-	case `"runner"`:
+	case bytes.EqualFold(data, []byte(`"runner"`)):
 		*p = Runner
 	default:
 		n, err := strconv.Atoi(string(data))

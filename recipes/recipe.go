@@ -39,6 +39,9 @@ const (
 	Downgrade Promise = "downgrade" // a writer may take the read lock, then release the write lock
 )
 
+// Promises is every promise.
+var Promises = []Promise{Fair, Reentrant, Fenced, Downgrade}
+
 // Feature is a use of a lock that some libraries do not allow.
 type Feature string
 

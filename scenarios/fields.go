@@ -121,10 +121,13 @@ func parseName(_ *Vocabulary, text string) (string, error) {
 	return text, nil
 }
 
+// SafeName puts dashes for all that a scenario's name, or a folder's, cannot have.
+func SafeName(text string) string { return notInName.ReplaceAllString(text, "-") }
+
 // nameAfter makes a valid name of any file's, so that "copy of x.yaml" needs no name of its own.
 func nameAfter(file string) string {
 	base := filepath.Base(file)
-	name := notInName.ReplaceAllString(strings.TrimSuffix(base, filepath.Ext(base)), "-")
+	name := SafeName(strings.TrimSuffix(base, filepath.Ext(base)))
 	name = strings.ToValidUTF8(name[:min(len(name), MaxNameLength)], "")
 	return cmp.Or(strings.Trim(name, ".-"), "scenario")
 }

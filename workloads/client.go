@@ -1,8 +1,6 @@
 package workloads
 
 import (
-	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,10 +10,7 @@ import (
 	"github.com/lockpick/lockpick/recipes"
 )
 
-const (
-	connectPatience = 20 * time.Second
-	closePatience   = 2 * time.Second // beyond a lease
-)
+const closePatience = 2 * time.Second // beyond a lease
 
 // Client is one participant: a recipe's client, its line to the servers, and what it holds.
 type Client struct {
@@ -60,27 +55,6 @@ func newClient(g *Group, p history.Process, name string, r *resource, line *stor
 	}
 	c.leave = sync.OnceFunc(c.close)
 	return c
-}
-
-// connect opens the recipe's client, on a server of the given role if there is one.
-func (c *Client) connect(ctx context.Context, on string) (err error) {
-	g := c.group
-	ctx, cancel := context.WithTimeout(ctx, connectPatience)
-	defer cancel()
-	if on != "" && g.Cluster.Layout.Sessions {
-		roles, err := g.Cluster.Has(ctx, store.Roles[on])
-		if err != nil {
-			return err
-		}
-		server := slices.Index(roles, store.Roles[on])
-		defer c.Line.Refuse(func(other int) bool { return other != server })()
-	}
-	config := ConfigFor(g.Scenario, g.Recipe, g.Cluster, c.Line, c.resource.path, c.Name, int(c.Process)/len(g.resources))
-	if c.handle, err = g.Recipe.Connect(ctx, config); err != nil {
-		return err
-	}
-	c.opened.Store(true)
-	return nil
 }
 
 func (c *Client) present() bool { return c.opened.Load() && !closed(c.gone) }

@@ -3,6 +3,7 @@
 package workloads
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -62,6 +63,7 @@ type Group struct {
 	onLoss    func(*Client, recipes.Mode) // called when a check says no
 
 	messages, wakeups atomic.Int64
+	strained          atomic.Bool
 
 	mu      sync.Mutex
 	clients []*Client
@@ -86,9 +88,7 @@ func Open(ctx context.Context, config Config) (*Group, error) {
 	if g.Lease == 0 {
 		g.Lease = g.Scenario.Lease
 	}
-	if g.Bound = g.Scenario.Bound; g.Bound == 0 {
-		g.Bound = 2*g.Lease + 2*time.Second
-	}
+	g.Bound = cmp.Or(g.Scenario.Bound, history.DefaultBound(g.Lease))
 	return g, nil
 }
 

@@ -97,7 +97,10 @@ func (h *hold) askThen(then func()) bool {
 func (h *hold) check() (yes bool) {
 	c := h.client
 	answered := c.call(history.Event{F: history.Check, Mode: h.mode}, func(e *history.Event) (err error) {
-		yes, err = c.lock().Check(c.group.ctx, h.mode)
+		asked := time.Now()
+		if yes, err = c.lock().Check(c.group.ctx, h.mode); !c.group.trouble.touches(c.Process, c.group.Bound) {
+			c.group.lagged("the answer to a check", time.Since(asked)) // A driver has stalled.
+		}
 		e.Value = history.Bool(yes)
 		return err
 	})

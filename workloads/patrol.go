@@ -16,7 +16,7 @@ func (g *Group) patrol(ctx context.Context, last time.Time) {
 	for over := false; !over; {
 		over = wait.For(ctx, every) != nil
 		now := time.Now()
-		if lag := now.Sub(last) - every; lag > g.Lease/3 {
+		if lag := now.Sub(last) - every; g.lagged("the harness", lag) {
 			g.starved("the harness stalled for %s", lag.Round(time.Millisecond))
 		}
 		last = now
@@ -37,4 +37,12 @@ func (g *Group) patrol(ctx context.Context, last time.Time) {
 
 func (g *Group) starved(format string, args ...any) {
 	g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Starved, Text: fmt.Sprintf(format, args...)})
+}
+
+// lagged takes note of a delay that no fault explains, and reports whether it starves the trial.
+func (g *Group) lagged(who string, lag time.Duration) bool {
+	if lag > g.Scenario.Lease/10 && !g.strained.Swap(true) {
+		g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Strained, Text: fmt.Sprintf("%s was %s late", who, lag.Round(time.Millisecond))})
+	}
+	return lag > g.Scenario.Lease/3
 }

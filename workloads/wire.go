@@ -41,7 +41,7 @@ func (w *wire) observe(m *network.Message) {
 	if m.Lease > 0 {
 		w.lease.Store(int64(m.Lease))
 	}
-	if m.Took > g.Scenario.Lease/3+g.Scenario.RTT && w.watching.Load() && c.present() && !g.trouble.touches(c.Process, g.Bound+m.Took) {
+	if m.Took > 0 && w.watching.Load() && c.present() && !g.trouble.touches(c.Process, g.Bound+m.Took) && g.lagged("a server", m.Took-g.Scenario.RTT) {
 		g.starved("a server took %s to answer %s, with no fault on it", m.Took.Round(time.Millisecond), c.Name)
 	}
 	if m.Routine || m.Kind == "" || !w.watching.Load() {

@@ -10,7 +10,7 @@ import (
 
 // peakMemory runs the program and returns the most memory, in MB, that it alone had resident.
 // The kernel's own account of a child would include its servers.
-func (s *session) peakMemory(args ...string) float64 {
+func (s *session) peakMemory(code int, args ...string) float64 {
 	cmd := s.command(args...)
 	s.must(cmd.Start())
 	ended := make(chan error)
@@ -19,7 +19,9 @@ func (s *session) peakMemory(args ...string) float64 {
 	for {
 		select {
 		case err := <-ended:
-			s.must(err)
+			if cmd.ProcessState.ExitCode() != code {
+				s.Fatalf("%v, want exit %d", err, code)
+			}
 			return kB / 1000
 		case <-time.After(20 * time.Millisecond):
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
@@ -35,5 +37,5 @@ func BenchmarkMemoryWith200Clients(b *testing.B) {
 recipes: {zk-fair: pass}
 workload: {clients: 200, duration: 20s}
 nemesis: {every: 2s, faults: [partition, cut, expire, kill, crash]}`)
-	b.ReportMetric(s.peakMemory("run", crowd, "--seed", "1"), "peak-MB")
+	b.ReportMetric(s.peakMemory(0, "run", crowd, "--seed", "1"), "peak-MB")
 }

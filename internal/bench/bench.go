@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,14 @@ func SideBySide(b *testing.B, rounds int, unit, baseUnit string, measure, base f
 		b.ReportMetric(slices.Sorted(slices.Values(series))[rounds/2], unit)
 	}
 	b.ReportMetric(0, "ns/op")
+}
+
+// Seconds times f, which does not pay for the garbage of what came before.
+func Seconds(f func()) float64 {
+	debug.FreeOSMemory()
+	began := time.Now()
+	f()
+	return time.Since(began).Seconds()
 }
 
 // Rate repeats each cycle on its own goroutine for about d, and returns how many ran in a second.

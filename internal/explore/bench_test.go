@@ -77,14 +77,16 @@ func (s sightings) note(bugs []failure, id string, at time.Duration) {
 }
 
 // BenchmarkAgainstRandom gives the random scenario ten times as long as the search took to hit each
-// failure. Both clocks include the start of the servers.
+// failure. Both clocks include the start of the servers, and stop at the moment of the violation.
 func BenchmarkAgainstRandom(b *testing.B) {
 	for _, library := range failures {
 		b.Run(library.recipe, func(b *testing.B) {
 			names := catalog.New(adapters.Recipes()...)
 			defer names.Close() //nolint:errcheck // Not what is measured.
 			recipe, hits := must(names.Recipe(b.Context(), library.recipe)), sightings{}
+			confirmed, began := sightings{}, time.Now()
 			search(b, explore.Options{Recipe: recipe, Depth: 1}, func(id string, firstHit time.Duration) bool {
+				confirmed.note(library.bugs, id, time.Since(began))
 				hits.note(library.bugs, id, firstHit)
 				return len(hits) == len(library.bugs)
 			})
@@ -107,7 +109,7 @@ func BenchmarkAgainstRandom(b *testing.B) {
 				}
 			}
 			for _, f := range library.bugs {
-				b.Logf("failure %d: search %.1fs%s", f.number, hits[f.number].Seconds(), rows[f.number])
+				b.Logf("failure %d: search %.1fs, confirmed at %.1fs%s", f.number, hits[f.number].Seconds(), confirmed[f.number].Seconds(), rows[f.number])
 			}
 		})
 	}
@@ -144,16 +146,13 @@ func random(b *testing.B, s scenarios.Scenario, r recipes.Recipe, bugs []failure
 		s.Workload.Duration, s.Nemesis.Every = max(time.Second, min(left, every*time.Duration(len(s.Nemesis.Faults)))), every
 		job := must(runner.NewJob(s, r, scenarios.Settings{}))
 		job.Seed = int64(1000*seed + round)
-		var start time.Duration
-		o, err := harness.Try(b.Context(), runner.Attempt{Job: job, Admit: func(context.Context) func() {
-			return func() { start = time.Since(began) }
-		}}, 1)
+		o, err := harness.Try(b.Context(), runner.Attempt{Job: job}, 1)
 		if err != nil {
 			b.Error(err)
 			return seen
 		}
 		for _, v := range slices.Concat(o.Report.Violations, o.Report.Suspects) {
-			seen.note(bugs, v.ID, start+v.Time)
+			seen.note(bugs, v.ID, o.Began.Add(v.Time).Sub(began))
 		}
 	}
 }
@@ -161,7 +160,7 @@ func random(b *testing.B, s scenarios.Scenario, r recipes.Recipe, bugs []failure
 // BenchmarkDepthTwo finds the failures that need two faults, or other servers than the usual.
 func BenchmarkDepthTwo(b *testing.B) {
 	for _, c := range []struct{ recipe, topology, id string }{
-		{"redislock", "sentinel", "/exclusion/"}, {"redsync", "redlock", "/exclusion/(holding|idle)"}, {"curator-discovery", "", "/registry/register-ok"},
+		{"redislock", "sentinel", "/exclusion/acquire-ok"}, {"redsync", "redlock", "/exclusion/(holding|idle)"}, {"curator-discovery", "", "/registry/register-ok"},
 	} {
 		b.Run(c.recipe, func(b *testing.B) {
 			names := catalog.New(adapters.Recipes()...)

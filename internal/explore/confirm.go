@@ -18,12 +18,13 @@ type recurrence struct {
 	clean int   // those in which it had its chance, and did not
 }
 
-// recurrences runs variants of a hit's trial, each so many times, and looks for a violation that fits.
-// Several variants are a choice among them, which can do without those that starve.
-func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.Scenario, times int, fits func(checker.Violation) bool) ([]recurrence, error) {
+// recurrences runs variants of a hit's trial, each so many times, and looks for its violation. To
+// confirm it, any of the same guarantee counts, but only on a quiet machine; once it is confirmed, only
+// its own id does. Several variants are a choice among them, which can do without those that starve.
+func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.Scenario, times int) ([]recurrence, error) {
 	var errands []errand
 	for _, s := range variants {
-		x := errand{trial: h.with(s), suspected: []string{h.Guarantee}, crowd: e.pace.most, faithful: true, optional: len(variants) > 1}
+		x := errand{trial: h.with(s), suspected: []string{h.Guarantee}, crowd: e.pace.most, faithful: true, convicts: !h.confirmed, optional: len(variants) > 1}
 		if h.outcome.Exited {
 			x.crowd = 1
 		}
@@ -32,9 +33,15 @@ func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.
 	results := make([]recurrence, len(variants))
 	return results, e.tryAll(ctx, errands, func(i int, o runner.Outcome) {
 		r := &results[i/times]
-		if v := slices.IndexFunc(o.Report.Violations, fits); v >= 0 {
-			r.hits = append(r.hits, hit{trial: errands[i].trial, Violation: o.Report.Violations[v], outcome: o, after: h.after, proved: h.proved})
-		} else if o.Header != nil && !o.Report.Starved {
+		violations, fits := broken(o), func(v checker.Violation) bool { return v.ID == h.ID }
+		if !h.confirmed {
+			violations, fits = o.Report.Violations, func(v checker.Violation) bool { return v.Guarantee == h.Guarantee }
+		}
+		if v := slices.IndexFunc(violations, fits); v >= 0 {
+			again := h
+			again.trial, again.Violation, again.outcome = errands[i].trial, violations[v], o
+			r.hits = append(r.hits, again)
+		} else if o.Header != nil && !o.Report.Starved && !o.Report.Strained {
 			r.clean++
 		}
 	})
@@ -49,14 +56,13 @@ func (e *Explorer) confirm(ctx context.Context, h hit) (*hit, error) {
 		h.trial = h.with(h.scenario.WithSteps(slices.Insert(slices.Clone(h.scenario.Steps), i, wait)))
 		variants = append(variants, h.scenario)
 	}
-	sameGuarantee := func(v checker.Violation) bool { return v.Guarantee == h.Guarantee }
 	// A busy machine can imitate a violation that rests on a time bound once, but hardly twice more.
 	const times = 3
 	needed := 2
 	if h.proved {
 		needed = 1
 	}
-	results, err := e.recurrences(ctx, h, variants, times, sameGuarantee)
+	results, err := e.recurrences(ctx, h, variants, times)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +81,7 @@ func (e *Explorer) confirm(ctx context.Context, h hit) (*hit, error) {
 		return nil, nil
 	}
 	// It came back once, or some runs starved: that neither convicts nor acquits.
-	if results, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, 2*times, sameGuarantee); err != nil {
+	if results, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, 2*times); err != nil {
 		return nil, err
 	}
 	if hits := append(first.hits, results[0].hits...); len(hits) >= needed {
@@ -96,11 +102,12 @@ func (e *Explorer) present(ctx context.Context, h hit) error {
 	if h.outcome.Exited {
 		replays = 3 // Each runs alone.
 	}
+	h.confirmed = true
 	h, err := e.shrink(ctx, h)
 	v := result.Violation{Known: !e.Output.Known.Lacks(h.Violation), FoundAfter: result.Seconds(h.after)}
 	if err == nil {
 		var results []recurrence
-		if results, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, replays, h.same); err == nil {
+		if results, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, replays); err == nil {
 			v.Recurred, v.Replays = len(results[0].hits), replays
 		}
 	}

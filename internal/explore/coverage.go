@@ -60,7 +60,7 @@ func (e *Explorer) take(t *trial, o runner.Outcome) {
 		t.site.Faults[fault] = t.site.Faults[fault].Plus(tallyOf(o, violations))
 	}
 	for i, v := range violations {
-		e.suspect(hit{trial: t, Violation: v, outcome: o, after: time.Since(e.began), proved: i < len(o.Report.Violations)})
+		e.suspect(hit{trial: t, Violation: v, outcome: o, after: o.Began.Add(v.Time).Sub(e.began), proved: i < len(o.Report.Violations)})
 	}
 	if len(violations) == 0 && t.depth > 0 && t.depth < e.Depth && settled(o) && t.onServers() < 0 {
 		e.agenda.extend(t, o)

@@ -28,10 +28,11 @@ const (
 type hit struct {
 	*trial
 	checker.Violation
-	outcome runner.Outcome
-	after   time.Duration
-	proved  bool // its first history shows it beyond doubt: it rests on no time bound
-	steady  bool // it came back in every run that was to confirm it
+	outcome   runner.Outcome
+	after     time.Duration
+	proved    bool // its first history shows it beyond doubt: it rests on no time bound
+	confirmed bool
+	steady    bool // it came back in every run that was to confirm it
 }
 
 // sort is equal for hits that surely have one cause.
@@ -229,5 +230,3 @@ func (e *Explorer) keep(v result.Violation) bool {
 	}
 	return true
 }
-
-func (h hit) same(v checker.Violation) bool { return v.ID == h.ID }

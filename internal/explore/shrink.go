@@ -94,7 +94,7 @@ func (e *Explorer) shrink(ctx context.Context, h hit) (hit, error) {
 				variants, tried = append(variants, s), append(tried, cut)
 			}
 		}
-		results, err := e.recurrences(ctx, h, variants, times, h.same)
+		results, err := e.recurrences(ctx, h, variants, times)
 		if err != nil {
 			return h, err
 		}
@@ -103,8 +103,10 @@ func (e *Explorer) shrink(ctx context.Context, h hit) (hit, error) {
 			if len(r.hits) < times {
 				continue
 			}
-			if good = append(good, tried[i]...); len(variants[i].Steps) < len(best.scenario.Steps) {
-				best = r.hits[0]
+			// The history that is saved must fail by itself.
+			shown := slices.IndexFunc(r.hits, func(h hit) bool { return !h.outcome.Report.Strained })
+			if good = append(good, tried[i]...); shown >= 0 && len(variants[i].Steps) < len(best.scenario.Steps) {
+				best = r.hits[shown]
 			}
 		}
 		if len(best.scenario.Steps) == len(h.scenario.Steps) {

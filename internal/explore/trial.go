@@ -70,10 +70,15 @@ func settled(o runner.Outcome) bool { return !o.Report.Starved && (!missed(o) ||
 // final gives a point that was not reached a second chance, and a latecomer to its cohort a third.
 // A starved trial gets more, in ever smaller crowds, only if the verdict needs it: it holds all others up.
 func (x errand) final(o runner.Outcome, tries int) bool {
-	if o.Report.Starved && !x.optional {
+	if x.needsRoom(o) {
 		return tries >= mostTries
 	}
 	return settled(o) || tries > 2 || tries > 1 && o.Header != nil
+}
+
+// needsRoom reports whether the verdict rests on an attempt that a slow machine has spoilt.
+func (x errand) needsRoom(o runner.Outcome) bool {
+	return !x.optional && (o.Report.Starved || x.convicts && o.Report.Strained)
 }
 
 // errand is a trial to run, and how.
@@ -82,6 +87,7 @@ type errand struct {
 	suspected  []string
 	crowd      int
 	faithful   bool          // it must run as it would alone, with no wait for a cohort in the middle
+	convicts   bool          // it is to confirm a suspect
 	optional   bool          // the verdict does not rest on it
 	correction time.Duration // of its distance
 	admitted   func()        // called when it is no longer waiting to connect
@@ -131,7 +137,7 @@ func (e *Explorer) try(ctx context.Context, x errand) (o runner.Outcome, err err
 		if x.final(o, tries) {
 			return o, nil
 		}
-		if o.Report.Starved && tries > 1 {
+		if x.needsRoom(o) && tries > 1 {
 			x.crowd = runner.Fewer(x.crowd)
 		}
 	}
@@ -192,7 +198,7 @@ func (e *Explorer) tryTogether(ctx context.Context, errands []errand, waiting []
 				} else {
 					again = append(again, i)
 					errands[i].correct(outcomes[m])
-					starved = starved || outcomes[m].Report.Starved && !errands[i].optional
+					starved = starved || errands[i].needsRoom(outcomes[m])
 				}
 			}
 		}

@@ -3,9 +3,7 @@ package measure
 
 import (
 	"encoding/json"
-	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/lockpick/lockpick/history"
@@ -24,36 +22,31 @@ type Measures struct {
 	LongestGap float64 `json:"longest_gap_ms"`
 }
 
-// steps is how many latency buckets there are to a factor of e, which makes each 1% wide.
-const steps = 100
-
 // Meter takes a history's events in order. Its memory does not grow with their number.
 type Meter struct {
 	invoked   map[history.Process]time.Duration
 	grants    map[history.Process]int
-	latencies map[int]int
-	total     int
+	latencies Histogram
 	last, gap time.Duration
 	measures  *Measures
 }
 
 // New returns a meter that has seen nothing.
 func New() *Meter {
-	return &Meter{invoked: map[history.Process]time.Duration{}, grants: map[history.Process]int{}, latencies: map[int]int{}}
+	return &Meter{invoked: map[history.Process]time.Duration{}, grants: map[history.Process]int{}}
 }
 
 // Add takes the next event.
 func (m *Meter) Add(e history.Event) {
 	switch {
 	case m.measures != nil:
-	case e.F == history.Traffic && m.total > 0:
+	case e.F == history.Traffic && m.latencies.Total > 0:
 		m.finish(e)
 	case e.F == history.Acquire && e.Type == history.Invoke && !e.Again:
 		m.invoked[e.Process] = e.Time
 	case e.F == history.Acquire && e.Type == history.OK:
-		m.latencies[int(math.Round(steps*math.Log(float64(max(1, e.Time-m.invoked[e.Process])))))]++
+		m.latencies.Add(e.Time - m.invoked[e.Process])
 		m.grants[e.Process]++
-		m.total++
 		m.gap, m.last = max(m.gap, e.Time-m.last), e.Time
 	}
 }
@@ -64,31 +57,21 @@ func (m *Meter) Measures() *Measures { return m.measures }
 func (m *Meter) finish(end history.Event) {
 	var traffic history.TrafficCount
 	_ = json.Unmarshal([]byte(end.Value), &traffic) // Without counts, the rest still holds.
-	total, squares := float64(m.total), 0.0
+	total, squares := float64(m.latencies.Total), 0.0
 	for _, n := range m.grants {
 		squares += float64(n) * float64(n)
 	}
 	m.measures = &Measures{
 		HandoffsPerSecond:  round(total / end.Time.Seconds()),
-		AcquireP50:         m.quantile(0.50),
-		AcquireP99:         m.quantile(0.99),
+		AcquireP50:         milliseconds(m.latencies.Quantile(0.50)),
+		AcquireP99:         milliseconds(m.latencies.Quantile(0.99)),
 		MessagesPerHandoff: round(float64(traffic.Messages) / total),
 		WakeupsPerHandoff:  round(float64(traffic.Wakeups) / total),
 		Fairness:           round(total * total / (float64(len(m.invoked)) * squares)),
-		LongestGap:         milliseconds(float64(max(m.gap, end.Time-m.last))),
+		LongestGap:         milliseconds(max(m.gap, end.Time-m.last)),
 	}
 }
 
-func (m *Meter) quantile(q float64) float64 {
-	below := 0
-	for _, bucket := range slices.Sorted(maps.Keys(m.latencies)) {
-		if below += m.latencies[bucket]; float64(below) >= q*float64(m.total) {
-			return milliseconds(math.Exp(float64(bucket) / steps))
-		}
-	}
-	return 0
-}
-
-func milliseconds(nanoseconds float64) float64 { return round(nanoseconds / 1e6) }
+func milliseconds(d time.Duration) float64 { return round(1000 * d.Seconds()) }
 
 func round(x float64) float64 { return math.Round(x*100) / 100 }

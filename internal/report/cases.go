@@ -55,7 +55,7 @@ func runCase(run result.Run) gateCase {
 	}
 	var reasons []string
 	if run.Expected != scenarios.Pass {
-		reasons = append(reasons, strings.TrimPrefix(strings.TrimSpace(expectation(run)), "but "))
+		reasons = append(reasons, strings.TrimPrefix(Expectation(run), "but "))
 	} else {
 		for _, v := range run.Violations {
 			reasons = append(reasons, headline(v))

@@ -51,7 +51,8 @@ type box struct {
 	verdict checker.Verdict
 }
 
-func cellText(cell result.Cell) string {
+// CellText is a comparison's verdict on one scenario with one recipe.
+func CellText(cell result.Cell) string {
 	switch {
 	case cell.Lacks != "":
 		return "n/a: no " + cell.Lacks
@@ -74,7 +75,7 @@ func grid(c *result.Comparison) (rows [][]box) {
 	}
 	add("", func(r result.Contender) box { return box{text: plain(r.Recipe)} })
 	for i, name := range c.Scenarios {
-		add(name, func(r result.Contender) box { return box{cellText(r.Cells[i]), r.Cells[i].Verdict} })
+		add(name, func(r result.Contender) box { return box{CellText(r.Cells[i]), r.Cells[i].Verdict} })
 	}
 	add("", func(result.Contender) box { return box{} })
 	for _, cost := range costs {
@@ -83,8 +84,8 @@ func grid(c *result.Comparison) (rows [][]box) {
 	return rows
 }
 
-// footnotes are the settings, the method and what was not tested, as lines.
-func footnotes(c *result.Comparison) (lines []string) {
+// Footnotes are the settings, the method and what was not tested, as lines.
+func Footnotes(c *result.Comparison) (lines []string) {
 	for _, r := range c.Recipes {
 		lines = append(lines, plain(r.Recipe+": "+strings.Join(settings(r.Settings), ", ")))
 	}
@@ -114,7 +115,7 @@ func (t *Terminal) Comparison(c *result.Comparison) {
 		t.printf("%s\n", strings.TrimRight(line.String(), " "))
 	}
 	t.printf("\n")
-	for _, line := range footnotes(c) {
+	for _, line := range Footnotes(c) {
 		t.printf("%s\n", t.paint(faint, line))
 	}
 }

@@ -28,7 +28,7 @@ func markdownTable(rows [][]box) string {
 // ComparisonMarkdown is the table as Markdown.
 func ComparisonMarkdown(c *result.Comparison) string {
 	text := markdownTable(grid(c)) + "\n"
-	for _, line := range footnotes(c) {
+	for _, line := range Footnotes(c) {
 		text += "- " + escape(line) + "\n"
 	}
 	return text

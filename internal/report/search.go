@@ -13,8 +13,8 @@ import (
 // mostListed is how many unreached points the terminal names; the result has them all.
 const mostListed = 5
 
-// coverage tells how much a search tried, as lines.
-func coverage(s *result.Search) []string {
+// Coverage tells how much a search tried, as lines.
+func Coverage(s *result.Search) []string {
 	total := s.Total()
 	line := fmt.Sprintf("depth %d: %s, %s, %d of %s", s.Depth, Count(s.Scripts, "script"), Count(len(s.Sites), "point"), s.Done, Count(s.Planned, "trial"))
 	if s.Depth > 1 {

@@ -66,10 +66,10 @@ func (t *Terminal) verdict(v checker.Verdict) string {
 // Run prints one run's verdict, the settings that it holds under, and what broke.
 func (t *Terminal) Run(run result.Run) {
 	title := cmp.Or(strings.TrimSpace(run.Scenario+"  "+run.Recipe), run.History)
-	t.printf("%s  %s%s\n", t.verdict(run.Verdict), plain(title), expectation(run))
+	t.printf("%s  %s\n", t.verdict(run.Verdict), plain(strings.TrimSpace(title+"  "+Expectation(run))))
 	t.printf("      %s\n", t.paint(faint, plain(Facts(run))))
 	if run.Search != nil {
-		for _, line := range coverage(run.Search) {
+		for _, line := range Coverage(run.Search) {
 			t.printf("      %s\n", plain(line))
 		}
 	}
@@ -102,15 +102,25 @@ func (t *Terminal) Finding(scenario string, v result.Violation) {
 	}
 }
 
-func expectation(run result.Run) string {
+// Expectation says what a run was to break, and whether it did. It is empty if it was to pass.
+func Expectation(run result.Run) string {
 	switch outcome := run.Outcome(); {
 	case run.Expected == scenarios.Pass:
 		return ""
 	case outcome == checker.Pass:
-		return "  breaks " + run.Expected + ", as expected"
+		return "breaks " + run.Expected + ", as expected"
 	default:
-		return "  but was expected to break " + run.Expected
+		return "but was expected to break " + run.Expected
 	}
+}
+
+// Facts are what a run did, and the settings that its verdict holds under.
+func Facts(run result.Run) string {
+	facts := slices.Concat(counts(run), settings(run.Settings))
+	if run.Scenario != "" {
+		facts = append(facts, fmt.Sprint("seed ", run.Seed))
+	}
+	return strings.Join(facts, ", ")
 }
 
 func counts(run result.Run) []string {

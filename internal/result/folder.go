@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -47,11 +46,9 @@ func NewFolder(dir string) (f *Folder, err error) {
 	return f, f.takeOver(func() error { return nil })
 }
 
-var unsafeInName = regexp.MustCompile(`[^\pL\pN_.-]+`)
-
 // Subfolder makes a new folder, with a number after the name if that is taken.
 func (f *Folder) Subfolder(name string) (string, error) {
-	base := filepath.Join(f.Dir, unsafeInName.ReplaceAllString(name, "-"))
+	base := filepath.Join(f.Dir, scenarios.SafeName(name))
 	for dir, n := base, 2; ; dir, n = fmt.Sprintf("%s-%d", base, n), n+1 {
 		if err := os.Mkdir(dir, 0o755); !errors.Is(err, fs.ErrExist) {
 			return dir, err
@@ -61,7 +58,8 @@ func (f *Folder) Subfolder(name string) (string, error) {
 
 // SaveRun writes one run's result beside its history, where it survives whatever ends the command.
 func (f *Folder) SaveRun(dir string, run Run) error {
-	return save(dir, New([]Run{run}, run.Seed, time.Duration(run.Seconds*float64(time.Second))))
+	r := New([]Run{run}, run.Seed, time.Duration(run.Seconds*float64(time.Second)))
+	return write(filepath.Join(dir, File), os.O_TRUNC, r.WriteJSON)
 }
 
 // Adopt copies the folders of a run, or of its findings, into this one, and has the run name the copies.
@@ -85,7 +83,7 @@ func (f *Folder) Adopt(run *Run) error {
 
 // NameOf makes a name for a scenario or a folder of a finding's id.
 func NameOf(id string) string {
-	name := unsafeInName.ReplaceAllString(id, "-")
+	name := scenarios.SafeName(id)
 	return strings.ToValidUTF8(name[max(0, len(name)-scenarios.MaxNameLength):], "")
 }
 
@@ -110,14 +108,6 @@ func (f *Folder) SaveFinding(v *Violation, replay scenarios.Scenario, events []h
 	}
 	v.Replay = filepath.Join(filepath.Dir(v.History), ReplayFile)
 	return os.WriteFile(v.Replay, scenarios.Marshal(replay), 0o644)
-}
-
-func save(dir string, r Result) error {
-	file, err := os.Create(filepath.Join(dir, File))
-	if err != nil {
-		return err
-	}
-	return errors.Join(r.WriteJSON(file), file.Close())
 }
 
 // WriteJSON writes the result as result.json holds it.

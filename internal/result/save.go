@@ -25,9 +25,9 @@ type View struct {
 // folder was opened, its files move aside.
 func (f *Folder) Save(r Result, views ...View) error {
 	return f.takeOver(func() error {
-		err := create(filepath.Join(f.Dir, File), r.WriteJSON)
+		err := write(filepath.Join(f.Dir, File), os.O_EXCL, r.WriteJSON)
 		for _, view := range views {
-			err = errors.Join(err, create(filepath.Join(f.Dir, view.Name), func(w io.Writer) error { return view.Write(w, r) }))
+			err = errors.Join(err, write(filepath.Join(f.Dir, view.Name), os.O_EXCL, func(w io.Writer) error { return view.Write(w, r) }))
 		}
 		return err
 	})
@@ -35,13 +35,13 @@ func (f *Folder) Save(r Result, views ...View) error {
 
 // takeOver moves an earlier result aside, and writes. Commands that share the folder take turns, so
 // that one's files stay together.
-func (f *Folder) takeOver(write func() error) error {
+func (f *Folder) takeOver(then func() error) error {
 	dir, err := os.Open(f.Dir)
 	if err != nil {
 		return err
 	}
 	defer dir.Close() //nolint:errcheck // It is open only for its lock.
-	// Some network file systems cannot lock a folder. There, create still refuses to overwrite.
+	// Some network file systems cannot lock a folder. There, Save still refuses to overwrite.
 	for errors.Is(syscall.Flock(int(dir.Fd()), syscall.LOCK_EX), syscall.EINTR) {
 		continue
 	}
@@ -60,13 +60,13 @@ func (f *Folder) takeOver(write func() error) error {
 			return err
 		}
 	}
-	return write()
+	return then()
 }
 
-func create(path string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+func write(path string, flag int, content func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o644)
 	if err != nil {
 		return err
 	}
-	return errors.Join(write(file), file.Close())
+	return errors.Join(content(file), file.Close())
 }

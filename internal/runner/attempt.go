@@ -46,6 +46,7 @@ func (a Attempt) admit(ctx context.Context) (opened func()) {
 // Outcome is what one attempt showed.
 type Outcome struct {
 	Header   *history.Header
+	Began    time.Time // the zero of its history's times
 	Report   checker.Report
 	Measures *measure.Measures
 	Alone    bool          // no other trial ran beside it

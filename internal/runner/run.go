@@ -62,7 +62,7 @@ func (r *Runner) settle(ctx context.Context, t *trial, known result.Known) (note
 		}
 		var why string
 		switch {
-		case t.Report.Starved:
+		case t.Report.Starved || t.Report.Strained:
 			crowd, why = Fewer(crowd), strings.Join(t.Report.Doubts, "; ")
 		case len(t.Report.Suspects) > 0:
 			crowd, why = min(crowd, quietCrowd), t.Report.Suspects[0].Guarantee+" counts only if it recurs"

@@ -56,7 +56,9 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 		config.Trace = rec.sight
 	}
 	opened := t.admit(ctx)
-	group, err := workloads.Open(ctx, config)
+	opening, stop := t.whileAlive(ctx, life)
+	defer stop(nil)
+	group, err := workloads.Open(opening, config)
 	opened()
 	if err != nil {
 		return err
@@ -71,7 +73,17 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 	if err != nil && t.seat == nil { // A cohort's servers outlive a member that is cut short.
 		return err
 	}
-	return cmp.Or(err, group.Sweep(context.WithoutCancel(ctx)))
+	return cmp.Or(err, group.Sweep(t.cluster.Host.Life()))
+}
+
+// whileAlive returns a context that also ends when the servers or the recipe's process fail.
+func (t *trial) whileAlive(ctx, life context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, stop := context.WithCancelCause(ctx)
+	for _, life := range []context.Context{life, t.cluster.Host.Life()} {
+		detach := context.AfterFunc(life, func() { stop(context.Cause(life)) })
+		context.AfterFunc(ctx, func() { detach() })
+	}
+	return ctx, stop
 }
 
 // record runs an open group, for as long as the servers and the recipe's process live.
@@ -88,11 +100,8 @@ func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *r
 		Kind: t.Recipe.Kind, Promises: t.Recipe.Promises, Permits: group.Permits(), Lease: group.Lease, Bound: group.Bound, Seed: t.Seed,
 		Expiring: t.Store.Expiring, Clients: group.Names(), Generated: t.Scenario.Workload != nil, Suspected: t.Suspected,
 	}
-	running, stop := context.WithCancelCause(ctx)
+	running, stop := t.whileAlive(ctx, life)
 	defer stop(nil)
-	for _, life := range []context.Context{life, t.cluster.Host.Life()} {
-		defer context.AfterFunc(life, func() { stop(context.Cause(life)) })()
-	}
 	rec.begin(file, t.Header, stop)
 	faults := nemesis.New(ctx, group, t.seat)
 	defer faults.Stop()
@@ -108,7 +117,7 @@ func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *r
 	}
 	var recording error
 	t.Report, recording = rec.finish()
-	t.Measures, t.Events, t.Trace = rec.meter.Measures(), rec.events, rec.trace
+	t.Began, t.Measures, t.Events, t.Trace = rec.began, rec.meter.Measures(), rec.events, rec.trace
 	return cmp.Or(recording, err)
 }
 

@@ -47,6 +47,9 @@ func (m machine) run(ctx context.Context, tasks []task) {
 	work.SetLimit(*jobs)
 	for i, t := range tasks {
 		work.Go(func() error {
+			if ctx.Err() != nil {
+				return nil
+			}
 			if err := m.do(ctx, t, rand.New(rand.NewPCG(uint64(*seed), uint64(i)))); err != nil && ctx.Err() == nil {
 				m.book.couldNotRun(m.name, t, err)
 			}
@@ -68,6 +71,7 @@ func (m machine) do(ctx context.Context, t task, random *rand.Rand) error {
 	defer log.Close() //nolint:errcheck // Only the child writes to it.
 	cmd := exec.CommandContext(ctx, *program, append(t.args, "--out", dir)...)
 	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // It then keeps what it has found.
 	if err := cmd.Start(); err != nil {
 		return err
 	}

@@ -56,6 +56,20 @@ func Nearest(name string, known []string) (string, bool) {
 	return nearest, fewest >= 0
 }
 
+// Slip returns the known name that one edit at most turns name into. Any letter is that close to a
+// name of one letter, so those do not count.
+func Slip(name string, known []string) (string, bool) {
+	typed := []rune(strings.ToLower(name))
+	for _, candidate := range known {
+		proper := []rune(candidate)
+		// One edit leaves the length nearly as it is, and one of the ends alone.
+		if n, m := len(typed), len(proper); m > 1 && max(n-m, m-n) <= 1 && (m == 2 || typed[0] == proper[0] || typed[n-1] == proper[m-1]) && edits(typed, proper) <= 1 {
+			return candidate, true
+		}
+	}
+	return "", false
+}
+
 // edits counts the insertions, deletions, replacements and swaps of neighbours between a and b.
 func edits(a, b []rune) int {
 	cost := make([][]int, len(a)+1)

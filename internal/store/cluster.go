@@ -69,9 +69,23 @@ func (c *Cluster) Ready(ctx context.Context) error {
 // ReadyUnless is Ready, but stops waiting once there is a good reason for a server not to serve.
 func (c *Cluster) ReadyUnless(ctx context.Context, excused func() bool) error {
 	_, err := c.await(ctx, "all serve", func(roles []Role) bool {
-		return excused() || slices.Contains(roles, Leader) && !slices.Contains(roles, Absent)
+		return excused() || allServe(roles)
 	})
 	return err
+}
+
+func allServe(roles []Role) bool {
+	return slices.Contains(roles, Leader) && !slices.Contains(roles, Absent)
+}
+
+// Falters looks at the servers twice a second until the context ends, and reports whether one did not serve.
+func (c *Cluster) Falters(ctx context.Context) bool {
+	for wait.For(ctx, time.Second/2) == nil {
+		if roles := c.Roles(ctx); ctx.Err() == nil && !allServe(roles) {
+			return true
+		}
+	}
+	return false
 }
 
 // Led waits until there is a leader, and returns each server's role.

@@ -1,14 +1,11 @@
 package page
 
 import (
-	"maps"
 	"math"
-	"slices"
 	"time"
-)
 
-// steps is how many latency buckets there are to a factor of e, which makes each 10% wide.
-const steps = 10
+	"github.com/lockpick/lockpick/internal/measure"
+)
 
 // bins sum a run up over equal stretches of time. The run's length is not known beforehand, so
 // neighbours merge whenever it outgrows them.
@@ -18,8 +15,7 @@ type bins struct {
 }
 
 type bin struct {
-	successes int
-	latencies map[int]int
+	latencies measure.Histogram // of the calls that succeeded
 	lanes     []occupancy
 }
 
@@ -34,9 +30,7 @@ func (b *bins) index(at time.Duration) int {
 		merged := make([]bin, len(b.all))
 		for i, old := range b.all {
 			into := &merged[i/2]
-			for bucket, n := range old.latencies {
-				into.count(bucket, n)
-			}
+			into.latencies.Merge(old.latencies)
 			for lane, o := range old.lanes {
 				into.lane(lane).held += o.held
 				into.lane(lane).waited += o.waited
@@ -49,7 +43,7 @@ func (b *bins) index(at time.Duration) int {
 
 func (b *bins) succeed(at, took time.Duration) {
 	i := b.index(at)
-	b.all[i].count(int(math.Round(steps*math.Log(float64(max(took, time.Microsecond))))), 1)
+	b.all[i].latencies.Add(max(took, 2*time.Microsecond))
 }
 
 func (b *bins) cover(s span) {
@@ -63,30 +57,11 @@ func (b *bins) cover(s span) {
 	}
 }
 
-func (b *bin) count(bucket, n int) {
-	if b.latencies == nil {
-		b.latencies = map[int]int{}
-	}
-	b.latencies[bucket] += n
-	b.successes += n
-}
-
 func (b *bin) lane(i int) *occupancy {
 	for len(b.lanes) <= i {
 		b.lanes = append(b.lanes, occupancy{})
 	}
 	return &b.lanes[i]
-}
-
-// quantile is in microseconds, and 0 if nothing succeeded.
-func (b *bin) quantile(q float64) int64 {
-	below := 0
-	for _, bucket := range slices.Sorted(maps.Keys(b.latencies)) {
-		if below += b.latencies[bucket]; float64(below) >= q*float64(b.successes) {
-			return int64(math.Ceil(math.Exp(float64(bucket)/steps) / 1000))
-		}
-	}
-	return 0
 }
 
 // ninths is a share of a bin as a digit, which is 0 only for nothing at all.

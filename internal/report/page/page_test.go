@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,21 +110,6 @@ func TestWindowsHaveEverySpan(t *testing.T) {
 		if within && !slices.Contains(part.Spans, s) {
 			t.Fatalf("%v is missing from %v", s, part.Windows)
 		}
-	}
-}
-
-func TestSkimReadsWhatWriterWrites(t *testing.T) {
-	want := []history.Event{
-		begin(),
-		{Time: 1, Process: 12, Type: history.Invoke, F: history.Acquire, Key: "k", Mode: "read", Again: true},
-		{Time: 2, Type: history.OK, F: history.Check, Key: `a"b`, Value: history.False},
-		{Time: 3, Type: history.OK, F: history.Check, Mode: "write", Value: history.False},
-		{Time: 4, Type: history.Info, F: history.Wire, Text: "get -> ok", Server: 2},
-	}
-	var got []history.Event
-	must(t, skim(save(t, want...), func(e history.Event) { got = append(got, e) }))
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v", got)
 	}
 }
 

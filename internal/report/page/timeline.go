@@ -86,8 +86,9 @@ func newTimeline(t *trace, violations []checker.Violation, partial bool) *timeli
 	slices.SortFunc(l.Order, func(a, b int) int { return int(t.lanes[a] - t.lanes[b]) })
 	successes := 0
 	for _, b := range used {
-		successes += b.successes
-		l.Bins = append(l.Bins, [3]int64{int64(b.successes), b.quantile(0.5), b.quantile(0.99)})
+		h := b.latencies
+		successes += h.Total
+		l.Bins = append(l.Bins, [3]int64{int64(h.Total), micros(h.Quantile(0.5)), micros(h.Quantile(0.99))})
 	}
 	if successes < fewestCharted && (t.header == nil || !t.header.Generated) {
 		l.Bins = nil

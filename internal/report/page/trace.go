@@ -1,6 +1,8 @@
 package page
 
 import (
+	"io/fs"
+	"os"
 	"slices"
 	"time"
 
@@ -54,7 +56,7 @@ func readTrace(path string, violations []checker.Violation, share budget) *trace
 		witness: newWitness(violations), clients: map[history.Process]*client{}, unhealed: map[int]*fault{},
 		mostFaults: share.faults, detail: newDetail(share.spans, violations), bins: newBins(share.bins),
 	}
-	err := skim(path, t.add)
+	err := t.read(path)
 	for _, c := range t.clients {
 		t.leave(c)
 	}
@@ -65,6 +67,22 @@ func readTrace(path string, violations []checker.Violation, share budget) *trace
 		t.timeline = newTimeline(t, violations, err != nil)
 	}
 	return t
+}
+
+func (t *trace) read(path string) error {
+	// A pipe has been drained, and opening it again would wait for ever.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fs.ErrInvalid
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	return history.Scan(path, file, func(e history.Event) error {
+		t.add(e)
+		return nil
+	})
 }
 
 func (t *trace) add(e history.Event) {
