@@ -43,10 +43,10 @@ func save(t failer, w io.Writer, events iter.Seq[history.Event]) {
 }
 
 // patience is how long plain porcupine gets.
-const patience = 20 * time.Second
+const patience = time.Minute
 
 // BenchmarkAgainstPorcupine judges histories in memory. Plain porcupine gets the same holds, unpinned
-// and uncut, and judges exclusion alone. It needs over 5 GB for the mutex.
+// and uncut, and judges exclusion alone. It needs many gigabytes.
 func BenchmarkAgainstPorcupine(b *testing.B) {
 	ours := func(s simulation) float64 {
 		events := slices.Collect(s.events())
@@ -57,7 +57,7 @@ func BenchmarkAgainstPorcupine(b *testing.B) {
 		})
 	}
 	plain := func(s simulation) float64 {
-		operations := plainHolds(slices.Collect(s.events()), map[bool]string{true: history.Check, false: history.Release}[s.checks])
+		operations := plainHolds(slices.Collect(s.events()), history.Release)
 		return bench.Seconds(func() {
 			switch porcupine.CheckOperationsTimeout(plainLock(1), operations, patience) {
 			case porcupine.Illegal:
@@ -67,9 +67,13 @@ func BenchmarkAgainstPorcupine(b *testing.B) {
 			}
 		})
 	}
-	for name, s := range map[string]simulation{"mutex": mutexLoad(200_000), "mutex-all-guarantees": mutexLoad(200_000).asRecorded()} {
+	// Porcupine's time depends much on whether its first guess, the order of asking, is the order of grants.
+	racing := mutexLoad(200_000)
+	racing.queued = false
+	for name, s := range map[string]simulation{"racing-mutex": racing, "fair-mutex": mutexLoad(200_000)} {
 		b.Run(name, func(b *testing.B) {
-			bench.SideBySide(b, 3, "porcupine-s", "lockpick-s", func() float64 { return plain(s) }, func() float64 { return ours(s) })
+			bench.SideBySide(b, 1, "porcupine-s", "lockpick-s", func() float64 { return plain(s) }, func() float64 { return ours(s) })
+			b.ReportMetric(ours(s.asRecorded()), "with-all-guarantees")
 		})
 	}
 	b.Run("read-write", func(b *testing.B) {

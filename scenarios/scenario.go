@@ -4,6 +4,7 @@ package scenarios
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -175,4 +176,9 @@ func (s Scenario) For(recipe string) Scenario {
 		}
 	}
 	return s
+}
+
+// OnServers returns the index of the first step that is a fault on servers, or -1.
+func (s Scenario) OnServers() int {
+	return slices.IndexFunc(s.Steps, func(step Step) bool { return step.Server != "" })
 }

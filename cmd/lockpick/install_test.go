@@ -48,7 +48,6 @@ func TestZooKeeperIsFoundInHomebrewAndInARelease(t *testing.T) {
 }
 
 func TestTheLibrariesLinkNothingOfTheHarness(t *testing.T) {
-	const module = "github.com/lockpick/lockpick"
 	for library, client := range map[string]string{"zk": "github.com/go-zookeeper/zk", "redis": "github.com/redis/go-redis/v9"} {
 		library = module + "/recipes/" + library
 		linked := func(path string) []string {

@@ -18,9 +18,6 @@ import (
 	"github.com/lockpick/lockpick/scenarios"
 )
 
-// lanes is how many recipes seek their verdicts at once, each lane on servers of its own.
-const lanes = 3
-
 // Request is what to compare.
 type Request struct {
 	Recipes   []recipes.Recipe
@@ -113,6 +110,7 @@ func cellOf(run result.Run) result.Cell {
 
 // Run seeks the verdicts side by side, and then measures the costs one at a time.
 func (p *Plan) Run(ctx context.Context, options runner.Options, out runner.Output) (*result.Comparison, []result.Run, error) {
+	options.Lanes = 1 // Each recipe has a lane, in which even its load runs beside the others'.
 	var mu sync.Mutex
 	var runs []result.Run
 	var alone []task
@@ -137,7 +135,7 @@ func (p *Plan) Run(ctx context.Context, options runner.Options, out runner.Outpu
 	if options.Parallel == 1 {
 		work.SetLimit(1)
 	} else {
-		work.SetLimit(lanes)
+		work.SetLimit(runner.DefaultLanes)
 	}
 	for _, tasks := range p.verdicts {
 		work.Go(func() error { return do(working, tasks, true) })

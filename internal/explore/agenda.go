@@ -53,7 +53,7 @@ func (a *agenda) add(trials []*trial) {
 	a.change(func() {
 		for _, t := range trials {
 			l := &a.clients
-			if t.onServers() >= 0 {
+			if t.scenario.OnServers() >= 0 {
 				l = &a.servers
 			}
 			l.ready = append(l.ready, t)

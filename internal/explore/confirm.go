@@ -51,7 +51,7 @@ func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.
 // fewer faults, or with the fault at an idle moment instead of at a message.
 func (e *Explorer) confirm(ctx context.Context, h hit) (*hit, error) {
 	variants := append(e.simpler(h.trial), h.scenario)
-	if i := h.onServers(); h.outcome.Waited > h.scenario.Lease/10 { // That wait may be part of the cause.
+	if i := h.scenario.OnServers(); h.outcome.Waited > h.scenario.Lease/10 { // That wait may be part of the cause.
 		wait := sleep(scenarios.Span{Fixed: h.outcome.Waited.Round(10 * time.Millisecond)})
 		h.trial = h.with(h.scenario.WithSteps(slices.Insert(slices.Clone(h.scenario.Steps), i, wait)))
 		variants = append(variants, h.scenario)

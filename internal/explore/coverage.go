@@ -62,7 +62,7 @@ func (e *Explorer) take(t *trial, o runner.Outcome) {
 	for i, v := range violations {
 		e.suspect(hit{trial: t, Violation: v, outcome: o, after: o.Began.Add(v.Time).Sub(e.began), proved: i < len(o.Report.Violations)})
 	}
-	if len(violations) == 0 && t.depth > 0 && t.depth < e.Depth && settled(o) && t.onServers() < 0 {
+	if len(violations) == 0 && t.depth > 0 && t.depth < e.Depth && settled(o) && t.scenario.OnServers() < 0 {
 		e.agenda.extend(t, o)
 	}
 }

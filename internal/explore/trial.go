@@ -43,11 +43,6 @@ func (t *trial) with(s scenarios.Scenario) *trial {
 	return &changed
 }
 
-// onServers is the step of its fault on servers, or -1.
-func (t *trial) onServers() int {
-	return slices.IndexFunc(t.scenario.Steps, func(s scenarios.Step) bool { return s.Server != "" })
-}
-
 // missed reports whether a fault's message never came. One that came and found nothing to hit has
 // had its chance.
 func missed(o runner.Outcome) bool {
@@ -95,7 +90,7 @@ type errand struct {
 
 // cohort is equal for errands that can share their fault on servers, and empty if there is none.
 func (x errand) cohort() string {
-	i := x.onServers()
+	i := x.scenario.OnServers()
 	if i < 0 {
 		return ""
 	}

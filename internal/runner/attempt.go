@@ -18,9 +18,6 @@ import (
 // capacity is the room that trials share. One that may run in a crowd of n takes an nth of it.
 const capacity = 1 << 20
 
-// mostCohorts is how many cohorts run at once. Each needs servers of its own.
-const mostCohorts = 3
-
 // Fewer is the crowd in which to repeat a trial that its own has disturbed.
 func Fewer(crowd int) int { return max(1, crowd/8) }
 
@@ -75,15 +72,22 @@ func (r *Runner) Try(ctx context.Context, a Attempt, crowd int) (Outcome, error)
 // try makes one attempt. If the driver dies in a crowd, it makes more in smaller ones, down to
 // none, and it returns the size of the last.
 func (r *Runner) try(ctx context.Context, t *trial, crowd int) (_ int, err error) {
-	if t.cluster, err = r.cluster(ctx, t.Job); err != nil {
+	giveBack := func() {}
+	if t.need() != sharing {
+		t.cluster, giveBack, err = r.borrow(ctx, t.Job, capacity)
+	} else {
+		t.cluster, err = r.cluster(ctx, t.Job)
+	}
+	if err != nil {
 		return crowd, err
 	}
+	defer giveBack()
 	for {
 		share := int64(capacity / crowd)
 		if err := r.room.Acquire(ctx, share); err != nil {
 			return crowd, err
 		}
-		if t.dir != "" && t.Solitary() {
+		if t.dir != "" && t.need() != sharing {
 			r.Progress.Printf("running %s with %s", t.Scenario.Name, t.Recipe.Name)
 		}
 		t.Alone = crowd == 1
@@ -111,20 +115,17 @@ func (r *Runner) died(t *trial, err error) bool {
 // They have servers of their own, so other trials go on meanwhile, if the crowd may be that large.
 // Those that the fault did not strike, or whose driver died, have no Header.
 func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int) ([]Outcome, error) {
-	if err := r.cohorts.Acquire(ctx, 1); err != nil {
+	// A search cannot stand still for servers to start, and slows down by itself.
+	cluster, giveBack, err := r.borrow(ctx, attempts[0].Job, 0)
+	if err != nil {
 		return nil, err
 	}
-	defer r.cohorts.Release(1)
+	defer giveBack()
 	share := int64(min(capacity, capacity/crowd*len(attempts)))
 	if err := r.room.Acquire(ctx, share); err != nil {
 		return nil, err
 	}
 	defer r.room.Release(share)
-	cluster, giveBack, err := r.spare(ctx, attempts[0].Job)
-	if err != nil {
-		return nil, err
-	}
-	defer giveBack()
 	distances := make([]time.Duration, len(attempts))
 	for i, a := range attempts {
 		distances[i] = a.Distance

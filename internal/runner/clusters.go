@@ -9,26 +9,31 @@ import (
 )
 
 // cluster returns the cluster that the job shares with its like, starting it if need be.
-func (r *Runner) cluster(ctx context.Context, job Job) (*store.Cluster, error) {
+func (r *Runner) cluster(ctx context.Context, job Job) (c *store.Cluster, err error) {
 	r.starting.Lock()
 	defer r.starting.Unlock()
-	if c := r.shared[job.cluster()]; c != nil {
-		return c, nil
-	}
-	// Servers that start take all the CPU there is, which would starve the trials on others.
-	if err := r.room.Acquire(ctx, capacity); err != nil {
-		return nil, err
-	}
-	defer r.room.Release(capacity)
-	c, err := r.start(ctx, job)
-	if err == nil {
-		r.shared[job.cluster()] = c
+	if c = r.shared[job.cluster()]; c == nil {
+		if c, err = r.start(ctx, job, capacity); err == nil {
+			r.shared[job.cluster()] = c
+		}
 	}
 	return c, err
 }
 
-// spare lends a cluster that no one else is using.
-func (r *Runner) spare(ctx context.Context, job Job) (c *store.Cluster, giveBack func(), err error) {
+// unshare makes spares of the shared clusters. No trial may be running.
+func (r *Runner) unshare() {
+	for key, c := range r.shared {
+		r.spares[key] = append(r.spares[key], c)
+	}
+	clear(r.shared)
+}
+
+// borrow waits for a lane, and lends a cluster that no one else is using. If it has to start one, that
+// takes a share of the room.
+func (r *Runner) borrow(ctx context.Context, job Job, share int64) (c *store.Cluster, giveBack func(), err error) {
+	if err := r.lanes.Acquire(ctx, 1); err != nil {
+		return nil, nil, err
+	}
 	key := job.cluster()
 	r.mu.Lock()
 	if spares := r.spares[key]; len(spares) > 0 {
@@ -36,20 +41,32 @@ func (r *Runner) spare(ctx context.Context, job Job) (c *store.Cluster, giveBack
 	}
 	r.mu.Unlock()
 	if c == nil {
-		r.launching.Lock() // Several at once would starve the trials that are under way.
-		c, err = r.start(ctx, job)
-		r.launching.Unlock()
+		if c, err = r.start(ctx, job, share); err != nil {
+			r.lanes.Release(1)
+			return nil, nil, err
+		}
 	}
 	return c, func() {
+		defer r.lanes.Release(1)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if ctx.Err() == nil { // A cohort that was cut short may have left it unfit.
+		if ctx.Err() == nil { // A trial that was cut short may have left it unfit.
 			r.spares[key] = append(r.spares[key], c)
 		}
-	}, err
+	}, nil
 }
 
-func (r *Runner) start(ctx context.Context, job Job) (*store.Cluster, error) {
+// start starts one cluster at a time. Servers that start take all the CPU there is, so the whole room
+// keeps them from starving any trial.
+func (r *Runner) start(ctx context.Context, job Job, share int64) (*store.Cluster, error) {
+	if share > 0 {
+		if err := r.room.Acquire(ctx, share); err != nil {
+			return nil, err
+		}
+		defer r.room.Release(share)
+	}
+	r.launching.Lock()
+	defer r.launching.Unlock()
 	began := time.Now()
 	job.Store.Progress = r.Progress
 	c, err := job.Store.Open(ctx, job.spec())

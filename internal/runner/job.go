@@ -123,9 +123,23 @@ func (j Job) spec() store.Spec {
 // cluster is equal for jobs that can share servers.
 func (j Job) cluster() string { return fmt.Sprint(j.Store.Name, j.spec(), j.Store.Image) }
 
-// Solitary reports whether the job must run alone: it hits servers, or takes all the CPU there is.
-func (j Job) Solitary() bool {
-	return j.Scenario.Workload != nil || slices.ContainsFunc(j.Scenario.Steps, func(s scenarios.Step) bool { return s.Server != "" })
+// need is what a job must have to itself.
+type need int
+
+const (
+	sharing      need = iota
+	ownServers        // it hits them
+	wholeMachine      // its load takes all the CPU there is
+)
+
+func (j Job) need() need {
+	switch {
+	case j.Scenario.Workload != nil:
+		return wholeMachine
+	case j.Scenario.OnServers() >= 0:
+		return ownServers
+	}
+	return sharing
 }
 
 // Describe adds the settings that a history's header does not have.

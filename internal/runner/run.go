@@ -53,7 +53,10 @@ func (r *Runner) Run(ctx context.Context, job Job, out Output) (result.Run, erro
 // settle makes attempts at a trial until another would add nothing.
 func (r *Runner) settle(ctx context.Context, t *trial, known result.Known) (notes []string, err error) {
 	crowd, owed := AtOnce(r.Parallel, DefaultParallel), 0
-	if t.Solitary() {
+	switch t.need() {
+	case ownServers:
+		crowd = min(crowd, r.Lanes)
+	case wholeMachine:
 		crowd = 1
 	}
 	for {

@@ -22,6 +22,9 @@ import (
 // DefaultParallel is how many trials run at once unless the user says otherwise.
 const DefaultParallel = 32
 
+// DefaultLanes is enough to fill the time that faults on servers spend waiting.
+const DefaultLanes = 3
+
 // descriptorsEach is what a scripted trial may need, with its share of the proxies that rest.
 const descriptorsEach = 45
 
@@ -34,6 +37,7 @@ func AtOnce(chosen, usual int) int {
 // Options are how a runner works, whatever the jobs.
 type Options struct {
 	Parallel int
+	Lanes    int // how many trials, or cohorts, may have servers to themselves at once; zero is DefaultLanes
 	Progress *log.Logger
 }
 
@@ -46,23 +50,24 @@ type Output struct {
 // Runner runs jobs, from any number of goroutines.
 type Runner struct {
 	Options
-	room    *semaphore.Weighted
-	cohorts *semaphore.Weighted
-	began   time.Time
-	deaths  deaths
+	room   *semaphore.Weighted
+	lanes  *semaphore.Weighted
+	began  time.Time
+	deaths deaths
 
 	starting  sync.Mutex // held while a shared cluster is looked up or started
-	launching sync.Mutex // held while a spare one starts
+	launching sync.Mutex // held while any starts
 	mu        sync.Mutex
 	shared    map[string]*store.Cluster
-	spares    map[string][]*store.Cluster // that no cohort is using
+	spares    map[string][]*store.Cluster // that no one has borrowed
 	all       []*store.Cluster
 }
 
 // New returns a runner. Close it to stop its servers.
 func New(options Options) *Runner {
+	options.Lanes = cmp.Or(options.Lanes, DefaultLanes)
 	return &Runner{
-		Options: options, room: semaphore.NewWeighted(capacity), cohorts: semaphore.NewWeighted(mostCohorts), began: time.Now(),
+		Options: options, room: semaphore.NewWeighted(capacity), lanes: semaphore.NewWeighted(int64(options.Lanes)), began: time.Now(),
 		shared: map[string]*store.Cluster{}, spares: map[string][]*store.Cluster{},
 	}
 }
@@ -77,9 +82,12 @@ func (r *Runner) RunAll(ctx context.Context, jobs []Job, out Output, done func(j
 		work, working := errgroup.WithContext(ctx)
 		work.SetLimit(AtOnce(r.Parallel, DefaultParallel))
 		var running sync.WaitGroup
+		last := sharing
 		for _, i := range batch {
-			if jobs[i].Solitary() {
+			if need := jobs[i].need(); need != last || need == wholeMachine {
 				running.Wait()
+				r.unshare()
+				last = need
 			}
 			if working.Err() != nil {
 				break
@@ -108,12 +116,12 @@ func (r *Runner) RunAll(ctx context.Context, jobs []Job, out Output, done func(j
 	return slices.DeleteFunc(runs, func(run result.Run) bool { return run.Verdict == "" }), err
 }
 
-// batches groups the jobs' indexes by cluster, with those that can run side by side first.
+// batches groups the jobs' indexes by cluster, with those that need least to themselves first.
 func batches(jobs []Job) (batches [][]int) {
 	index := map[string]int{}
-	for _, solitary := range []bool{false, true} {
+	for _, need := range []need{sharing, ownServers, wholeMachine} {
 		for i, job := range jobs {
-			if job.Solitary() != solitary {
+			if job.need() != need {
 				continue
 			}
 			if _, seen := index[job.cluster()]; !seen {

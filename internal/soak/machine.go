@@ -47,9 +47,6 @@ func (m machine) run(ctx context.Context, tasks []task) {
 	work.SetLimit(*jobs)
 	for i, t := range tasks {
 		work.Go(func() error {
-			if ctx.Err() != nil {
-				return nil
-			}
 			if err := m.do(ctx, t, rand.New(rand.NewPCG(uint64(*seed), uint64(i)))); err != nil && ctx.Err() == nil {
 				m.book.couldNotRun(m.name, t, err)
 			}
@@ -60,6 +57,9 @@ func (m machine) run(ctx context.Context, tasks []task) {
 }
 
 func (m machine) do(ctx context.Context, t task, random *rand.Rand) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	dir, err := m.folder.Subfolder(m.name + "-" + t.what)
 	if err != nil {
 		return err
