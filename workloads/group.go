@@ -59,7 +59,7 @@ type Group struct {
 	cancel    context.CancelFunc
 	resources []*resource
 	counts    bool // holders use the guarded counter
-	trouble   trouble
+	trouble   *trouble
 	onLoss    func(*Client, recipes.Mode) // called when a check says no
 
 	messages, wakeups atomic.Int64
@@ -74,7 +74,7 @@ const opening = 16
 
 // Open connects the scenario's clients. Nothing is recorded until Run.
 func Open(ctx context.Context, config Config) (*Group, error) {
-	g := &Group{Config: config}
+	g := &Group{Config: config, trouble: newTrouble()}
 	// Holders of a semaphore have nothing to themselves, and a cache takes the counter's place.
 	g.counts = g.Permits() <= 1 && !usesCache(g.Scenario)
 	g.ctx, g.cancel = context.WithCancel(context.WithoutCancel(ctx))

@@ -24,7 +24,9 @@ func (g *Group) script(ctx context.Context, faults Faults) error {
 		g.trace(Sighting{Step: i})
 		var err error
 		if c := g.Client(step.Client); !isCall(step) {
-			err = g.interlude(ctx, step, faults)
+			if err = g.interlude(ctx, step, faults); err == nil && step.Do == scenarios.Heal {
+				err = g.catchUp(ctx)
+			}
 		} else if c != nil {
 			var stuck bool
 			if stuck, err = c.step(ctx, i, strangers[i]); stuck {
@@ -46,7 +48,24 @@ func (g *Group) script(ctx context.Context, faults Faults) error {
 			return err
 		}
 	}
-	return faults.Finish()
+	if err := faults.Finish(); err != nil {
+		return err
+	}
+	return g.catchUp(ctx)
+}
+
+// catchUp gives the calls that a fault has held up the time to return, or to wait anew, once it has
+// healed. What it held back would otherwise race with the next step.
+func (g *Group) catchUp(ctx context.Context) error {
+	for _, c := range g.Clients() {
+		answers := c.wire.answers.Load()
+		if err := c.until(ctx, func() bool {
+			return !g.trouble.healedWithin(c.Process, g.Lease/3) || c.wire.answers.Load() > answers && c.wire.parked.Load()
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func isCall(step scenarios.Step) bool {

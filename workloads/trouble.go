@@ -20,6 +20,12 @@ type trouble struct {
 	stirred time.Time
 }
 
+func newTrouble() *trouble {
+	return &trouble{
+		active: map[int]history.Event{}, lasting: map[int]bool{}, healed: map[history.Process]time.Time{}, excuses: map[history.Process]excuse{},
+	}
+}
+
 // excuse covers the holds of a client's sessions up to one, after a fault that takes a lock by force.
 type excuse struct {
 	session int
@@ -53,10 +59,6 @@ func (g *Group) RecordFault(e history.Event) {
 func (t *trouble) note(e history.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.active == nil {
-		t.lasting = map[int]bool{}
-		t.active, t.healed, t.excuses = map[int]history.Event{}, map[history.Process]time.Time{}, map[history.Process]excuse{}
-	}
 	t.stirred = time.Now()
 	switch {
 	case e.Type == history.OK:
@@ -125,6 +127,13 @@ func (t *trouble) touches(p history.Process, within time.Duration) bool {
 		}
 	}
 	return time.Since(t.healed[p]) < within || time.Since(t.healed[history.Nemesis]) < within
+}
+
+// healedWithin reports whether a fault on the client itself has healed within a while.
+func (t *trouble) healedWithin(p history.Process, within time.Duration) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return time.Since(t.healed[p]) < within
 }
 
 // any reports whether any fault is active, or was within a while.
