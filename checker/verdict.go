@@ -36,6 +36,11 @@ func (t *trial) finish() Report {
 			report.Violations = append(report.Violations, f.Violation)
 		}
 	}
+	// A holder that loses its lease too soon leaves a fault with nothing to break.
+	if t.strained && t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0 && len(report.Violations) == 0 {
+		report.Strained = true
+		t.doubt("the machine was slow, and no hold was confirmed after the last fault")
+	}
 	report.Doubts = slices.Clone(t.doubts)
 	switch {
 	case len(report.Violations) > 0:

@@ -85,7 +85,7 @@ func decode(text []byte, listed bool, r *foreignRecord) (err error) {
 		}
 		fallthrough
 	case listed:
-		err = json.Unmarshal(text, r, lenient)
+		err = json.Unmarshal(text, r, strict) // Others takes what would be unknown, but not in a header.
 	default:
 		err = json.Unmarshal(text, &r.record, strict)
 	}

@@ -114,6 +114,7 @@ func TestMistakes(t *testing.T) {
 		check(first+"\n"+line+"\n"+second+"\n", "h:2: ", want)
 	}
 	check(`{"text":"`+strings.Repeat("x", MaxEventSize)+`"}`, "h:1: ", "limit")
+	check("["+header+`{"permit":2}}]`, "h:1: event 1: ", `unknown field "permit"`)
 	check("["+first+",{}]", "h:1: event 2: ", `no "process"`)
 	check("["+first+"]\n"+first, "h:2: ", "more after")
 }

@@ -112,18 +112,19 @@ func (n *Nemesis) set(step scenarios.Step, pick int, random bool) {
 	n.mu.Unlock()
 	n.record(s, history.Event{Type: history.Invoke, F: step.Do, Text: step.String()})
 	if s.client != nil && step.At != nil {
-		s.disarm = arm(n.ctx, s.client.Line, *step.At, func(m *network.Message) { n.start(s, m) })
+		s.disarm = arm(n.ctx, s.client.Line, *step.At, func(m *network.Message, resume func()) { n.start(s, m, resume) })
 	}
 	s.mu.Unlock()
 	if step.Client != "" && s.client == nil {
 		n.end(s, true)
 	} else if step.At == nil {
-		n.start(s, nil)
+		n.start(s, nil, func() {})
 	}
 }
 
-func (n *Nemesis) start(s *strike, m *network.Message) {
-	if lasts := n.strike(s, m); !lasts {
+func (n *Nemesis) start(s *strike, m *network.Message, struck func()) {
+	lasts := n.strike(s, m)
+	if struck(); !lasts {
 		n.end(s, true)
 	} else if s.For != (scenarios.Span{}) {
 		time.AfterFunc(s.For.Of(n.group.Lease), func() { n.end(s, true) })

@@ -9,15 +9,15 @@ import (
 	"github.com/lockpick/lockpick/scenarios"
 )
 
-// arm calls strike once, at the message that the point names.
-func arm(ctx context.Context, line *store.Line, at scenarios.Point, strike func(*network.Message)) (disarm func()) {
+// arm calls strike once, at the message that the point names. Nothing else passes on any of the client's
+// connections until that calls resume.
+func arm(ctx context.Context, line *store.Line, at scenarios.Point, strike func(m *network.Message, resume func())) (disarm func()) {
 	var mu sync.Mutex
 	left := max(1, at.Nth)
 	return line.Intercept(func(m *network.Message) bool {
 		if !matches(ctx, line, at, m) {
 			return false
 		}
-		// Nothing else passes until the fault has struck, on any of the client's connections.
 		var resume func()
 		mu.Lock()
 		if left--; left == 0 {
@@ -27,14 +27,10 @@ func arm(ctx context.Context, line *store.Line, at scenarios.Point, strike func(
 		if resume == nil {
 			return false
 		}
-		fire := func() {
-			defer resume()
-			strike(m)
-		}
 		if at.After {
-			go fire()
+			go strike(m, resume)
 		} else {
-			fire()
+			strike(m, resume)
 		}
 		return at.After
 	})

@@ -70,6 +70,22 @@ func (s *session) endAsExpected(names ...string) {
 	s.rechecks(r)
 }
 
+// Redlock's client sends to three servers at once, and a fault before the first request must precede them all.
+func TestFaultAtAMessageHoldsEveryConnection(t *testing.T) {
+	s := newSession(t)
+	s.run(0, "run", "--repeat", "10", s.write("first.yaml", `
+recipes: {redsync: exclusion}
+topology: redlock
+lease: 4s
+steps:
+  - partition: {client: a, request: set, from: follower}
+  - acquire: a
+  - await: a
+  - wipe: leader
+  - heal: wipe
+  - try: b`))
+}
+
 func TestEveryGuaranteeHasARecipeThatBreaksIt(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)

@@ -1,7 +1,5 @@
 """Hosts the recipe that its argument names, as in: python3 main.py kazoo-lock"""
 
-import contextlib
-import resource
 import sys
 
 from protocol import Driver
@@ -18,15 +16,7 @@ def main() -> None:
         sys.exit("usage: main.py RECIPE, such as kazoo-lock or redis-py")
     if name not in RECIPES:
         sys.exit(f"unknown recipe {name}; try {', '.join(RECIPES)}")
-    allow_many_sockets()
     Driver(name, RECIPES[name]).serve()
-
-
-def allow_many_sockets() -> None:
-    """A client takes up to four descriptors, and a process often starts with a limit of 1,024."""
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with contextlib.suppress(ValueError, OSError):  # macOS refuses its own hard limit.
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.
 			again := h
 			again.trial, again.Violation, again.outcome = errands[i].trial, violations[v], o
 			r.hits = append(r.hits, again)
-		} else if o.Header != nil && !o.Report.Starved && !o.Report.Strained {
+		} else if o.Header != nil && !o.Report.Starved && !o.Report.Strained && (!missed(o) || missed(h.outcome)) {
 			r.clean++
 		}
 	})
@@ -80,17 +80,18 @@ func (e *Explorer) confirm(ctx context.Context, h hit) (*hit, error) {
 	if first.clean == times {
 		return nil, nil
 	}
-	// It came back once, or some runs starved: that neither convicts nor acquits.
+	// It came back once, or some runs starved or missed their fault: that neither convicts nor acquits.
 	if results, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, 2*times); err != nil {
 		return nil, err
 	}
-	if hits := append(first.hits, results[0].hits...); len(hits) >= needed {
+	hits := append(first.hits, results[0].hits...)
+	if len(hits) >= needed {
 		return &hits[0], nil
 	}
-	if results[0].clean < times {
+	if (len(hits) > 0 || results[0].clean < times) && e.Output.Known.Lacks(h.Violation) {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		e.doubt(h.ID + " was suspected, and the machine was too busy to tell whether it recurs")
+		e.doubt(h.ID + " was suspected, and its reruns neither confirmed nor cleared it")
 	}
 	return nil, nil
 }

@@ -20,7 +20,8 @@ func (e *Explorer) simpler(t *trial) (variants []scenarios.Scenario) {
 			variants = append(variants, e.without(t.scenario, []int{i})...)
 		}
 	}
-	if t.depth > 0 && steps[t.fault].At != nil {
+	// A hit that has been simplified before may have lost steps.
+	if t.depth > 0 && t.next <= len(steps) && t.fault < t.next && steps[t.fault].At != nil {
 		idle := steps[t.fault]
 		idle.Do, idle.At = cmp.Or(idleTwins[idle.Do], idle.Do), nil
 		if idle.Server != "" {

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+
+	"github.com/lockpick/lockpick/internal/wait"
 )
 
 // Host owns a temporary folder, some ports and the processes started on it.
@@ -23,7 +25,7 @@ type Host struct {
 	reaper, janitor *Guard
 	life            context.Context
 	fail            context.CancelCauseFunc
-	closed          chan struct{}
+	stopWatching    context.CancelFunc
 
 	mu        sync.Mutex
 	processes []*Process
@@ -37,7 +39,7 @@ func New() (*Host, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make a temporary folder: %w", err)
 	}
-	h := &Host{Dir: dir, held: []io.Closer{claim}, closed: make(chan struct{})}
+	h := &Host{Dir: dir, held: []io.Closer{claim}}
 	h.Runtime = children{h}
 	h.life, h.fail = context.WithCancelCause(context.Background())
 	// Every process joins the reaper's group. The janitor waits for them to die before it sweeps.
@@ -47,7 +49,9 @@ func New() (*Host, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start a shell: %w", err), claim.Close(), os.RemoveAll(dir))
 	}
-	go h.watchScarcity()
+	watching, stop := context.WithCancel(h.life)
+	h.stopWatching = stop
+	go wait.Until(watching, scarcityPoll, func() (bool, error) { return false, h.Err() }) //nolint:errcheck // Life has it.
 	return h, nil
 }
 
@@ -62,7 +66,7 @@ func (h *Host) Command(name string, args ...string) *exec.Cmd {
 func (h *Host) Close() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	close(h.closed)
+	h.stopWatching()
 	for _, p := range h.processes {
 		p.retire()
 	}

@@ -45,13 +45,3 @@ func (h *Host) scarcity() error {
 func errDescriptors() error {
 	return fmt.Errorf("too many open files: the limit is %d; raise it with ulimit -n, or use fewer clients or a lower --parallel", Descriptors())
 }
-
-func (h *Host) watchScarcity() {
-	for h.Err() == nil {
-		select {
-		case <-h.closed:
-			return
-		case <-time.After(scarcityPoll):
-		}
-	}
-}

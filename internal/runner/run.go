@@ -69,6 +69,8 @@ func (r *Runner) settle(ctx context.Context, t *trial, known result.Known) (note
 			crowd, why = Fewer(crowd), strings.Join(t.Report.Doubts, "; ")
 		case len(t.Report.Suspects) > 0:
 			crowd, why = min(crowd, quietCrowd), t.Report.Suspects[0].Guarantee+" counts only if it recurs"
+		case owed > 0 && t.Report.Verdict != checker.Pass:
+			why = "the attempt that was to clear a suspect showed nothing"
 		case owed > 1:
 			owed, why = owed-1, "what was suspected did not recur"
 		case len(t.Suspected) > 0:
