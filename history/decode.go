@@ -127,8 +127,10 @@ func explain(err error) error {
 		return fmt.Errorf("unknown field %.60q", wrong.JSONPointer.LastToken())
 	case wrong.GoType == reflect.TypeFor[Process]() || wrong.GoType == reflect.TypeFor[*Process]():
 		return wrong.Err
+	case wrong.JSONKind == '0' && wrong.Err != nil:
+		return fmt.Errorf("%q is %.30s, but must be a whole number that fits 64 bits", wrong.JSONPointer.LastToken(), wrong.JSONValue)
 	}
-	return fmt.Errorf("%q cannot be this %s", strings.ReplaceAll(string(wrong.JSONPointer[1:]), "/", "."), kindNames[wrong.JSONKind])
+	return fmt.Errorf("%q cannot be this %s", strings.ReplaceAll(strings.TrimPrefix(string(wrong.JSONPointer), "/"), "/", "."), kindNames[wrong.JSONKind])
 }
 
 // lowerNames folds the format's own words. A key is the user's data, and keeps its case.

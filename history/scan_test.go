@@ -54,6 +54,8 @@ var mistakes = map[string]string{
 	`{"process":0,"type":"ok","f":"check"}`:              `true or false`,
 	`{"process":0,"type":"ok","f":"read","mode":"r"}`:    `"mode" is "r"`,
 	`{"process":0,"type":"ok","f":"read","time":"1"}`:    `"time" cannot be this string`,
+	`{"process":0,"type":"ok","f":"read","time":1.5}`:    `"time" is 1.5, but must be a whole number`,
+	`{"process":0,"type":7,"f":"read"}`:                  `"type" cannot be this number`,
 	`{"process":-1,"type":"ok","f":"read"}`:              `process is -1`,
 	`{"type":"ok","f":"acquire"}`:                        `no "process"`,
 	`{"process":0,"type":"ok"}`:                          `no "f"`,
