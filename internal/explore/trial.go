@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// mostTries is how often a trial is run before it is given up as starved.
-	mostTries = 4
+	// mostTries is how often a trial is run before it is given up as starved. The last time, it runs alone.
+	mostTries = 5
 	// cohortSize is the most trials that share one fault on servers.
 	cohortSize = 128
 )
