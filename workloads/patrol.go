@@ -12,7 +12,7 @@ import (
 // patrol asks the holders now and then, and watches for a machine that has fallen behind.
 func (g *Group) patrol(ctx context.Context, last time.Time) {
 	every := min(g.Lease/10, 100*time.Millisecond)
-	upheavals := g.Cluster.Upheavals.Load()
+	upheavals, losses := g.Cluster.Upheavals.Load(), g.Cluster.Losses.Load()
 	for over := false; !over; {
 		over = wait.For(ctx, every) != nil
 		now := time.Now()
@@ -24,6 +24,10 @@ func (g *Group) patrol(ctx context.Context, last time.Time) {
 			if upheavals = now; !g.trouble.touches(history.Nemesis, g.Bound) {
 				g.starved("the servers changed their leader with no fault on them")
 			}
+		}
+		if now := g.Cluster.Losses.Load(); now != losses {
+			losses = now
+			g.starved("the servers lost writes that they had acknowledged, which is their own bug")
 		}
 		for _, r := range g.resources {
 			for _, h := range r.holders() {

@@ -139,4 +139,6 @@ type Site struct {
 	Backbone *network.Link
 	// Upheavals counts changes of leader that clients' connections do not give away.
 	Upheavals atomic.Int64
+	// Losses counts the times that the servers took back writes that they promise to keep.
+	Losses atomic.Int64
 }

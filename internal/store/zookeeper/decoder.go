@@ -11,6 +11,7 @@ import (
 // decoder is the codec of a client's connection.
 type decoder struct {
 	session   *session
+	ledger    *ledger
 	greeted   [2]bool // the handshake has passed in this direction
 	number    int     // of the session that the connection is in
 	resumes   bool
@@ -162,6 +163,7 @@ func (d *decoder) answer(r *reader) (m network.Meaning, wanted bool) {
 		d.pingsOwed = max(0, d.pingsOwed-1)
 		return network.Meaning{Kind: network.Reply, Name: ping, Result: network.OK, Routine: true, Ping: true}, wanted
 	}
+	d.ledger.show(zxid)
 	q := d.answered(xid)
 	if q.multi && code == 0 {
 		code = transactionError(r)

@@ -22,6 +22,7 @@ import (
 type ensemble struct {
 	site    *store.Site
 	members []member
+	ledger  ledger
 	*admin
 }
 
@@ -92,15 +93,15 @@ func (e *ensemble) wirePeers() error {
 				continue
 			}
 			to, link := &e.members[j], e.site.Backbone
-			raw := func(c *network.Conn) network.Codec {
+			quorum := func(c *network.Conn) network.Codec {
 				c.SetDialer(i)
-				return network.Raw{}
+				return &syncing{ledger: &e.ledger, lost: func() { e.site.Losses.Add(1) }}
 			}
 			porch, err := e.site.Network.Porch(to.quorum, followerPatience, e.site.Contained)
 			if err != nil {
 				return err
 			}
-			if from.quorumVia[j], err = link.Listen(porch, j, raw); err != nil {
+			if from.quorumVia[j], err = link.Listen(porch, j, quorum); err != nil {
 				return err
 			}
 			wayBack := func(c *network.Conn) network.Codec {
@@ -150,6 +151,7 @@ func (e *ensemble) configure(dir string, i int) error {
 }
 
 func (e *ensemble) Wipe(server int) error {
+	e.ledger.void()
 	return e.site.Processes[server].Empty("data/version-2")
 }
 
@@ -167,7 +169,7 @@ func (e *ensemble) listen(link *network.Link, codec func(*network.Conn) network.
 func (e *ensemble) Connect(link *network.Link, resource string, _ bool) ([]string, store.Session, error) {
 	s := &session{admin: e.admin, link: link, resource: resource}
 	link.Observe(s.observe)
-	addrs, err := e.listen(link, func(*network.Conn) network.Codec { return &decoder{session: s} })
+	addrs, err := e.listen(link, func(*network.Conn) network.Codec { return &decoder{session: s, ledger: &e.ledger} })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.addrs = addrs
