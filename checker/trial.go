@@ -53,21 +53,22 @@ type trial struct {
 	options   Options
 	unchecked bool // a successful release counts as a yes
 
-	header    *history.Header
-	terms     history.Header // the header with its defaults filled in, or the defaults alone
-	watchers  []watcher
-	now       instant
-	moment    moment
-	ended     bool
-	starved   bool
-	strained  bool
-	doubts    []string
-	counts    Counts
-	anyGrant  bool
-	anyYes    bool
-	clients   []*client // in order of appearance, to keep reports deterministic
-	byProcess map[history.Process]*client
-	locks     map[string]*lock
+	header        *history.Header
+	terms         history.Header // the header with its defaults filled in, or the defaults alone
+	watchers      []watcher
+	now           instant
+	moment        moment
+	ended         bool
+	starved       bool
+	strained      bool
+	doubts        []string
+	counts        Counts
+	lostUntouched bool // a holder has said no with no fault to explain it
+	anyGrant      bool
+	anyYes        bool
+	clients       []*client // in order of appearance, to keep reports deterministic
+	byProcess     map[history.Process]*client
+	locks         map[string]*lock
 
 	forgotten             instant // when it last looked for what to forget
 	forgetAt, forgetEvery int     // how many clients and locks make it look again

@@ -36,10 +36,9 @@ func (t *trial) finish() Report {
 			report.Violations = append(report.Violations, f.Violation)
 		}
 	}
-	// A holder that loses its lease too soon leaves a fault with nothing to break.
-	if t.strained && t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0 && len(report.Violations) == 0 {
+	if hidden := t.hiddenByStrain(); hidden != "" && len(report.Violations) == 0 {
 		report.Strained = true
-		t.doubt("the machine was slow, and no hold was confirmed after the last fault")
+		t.doubt("the machine was slow, and " + hidden)
 	}
 	report.Doubts = slices.Clone(t.doubts)
 	switch {
@@ -49,6 +48,18 @@ func (t *trial) finish() Report {
 		report.Verdict = Inconclusive
 	}
 	return report
+}
+
+// hiddenByStrain says how a slow machine may have ended a hold before it could show a violation.
+func (t *trial) hiddenByStrain() string {
+	switch {
+	case !t.strained:
+	case t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0:
+		return "no hold was confirmed after the last fault"
+	case t.lostUntouched && !t.terms.Generated:
+		return "a holder with no fault on it lost its lock"
+	}
+	return ""
 }
 
 // doubtTheRun asks whether the run showed enough for the absence of violations to count.

@@ -22,6 +22,7 @@ func TestInconclusive(t *testing.T) {
 		{"starved", "inconclusive", "a holds; starved"},
 		{"strained", "pass", "a holds; strained"},
 		{"strained, and nothing shown", "inconclusive", "a holds; strained; partition a; a no; heal"},
+		{"strained, and a holder gives way", "inconclusive", "a holds; c unlocks; strained; a no; a unlocks; b holds"},
 		{"strained, and two confirm", "exclusion", "a holds; b holds; a yes; strained"},
 		{"strained, and late again", "progress?", "mutex suspected=progress; a holds; a unlocks; b acquire; +5s; strained"},
 		{"strained, and a holder is robbed", "ownership?", "a holds; c unlocks; a no; b holds; strained"},

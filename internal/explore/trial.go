@@ -73,7 +73,7 @@ func (x errand) final(o runner.Outcome, tries int) bool {
 
 // needsRoom reports whether the verdict rests on an attempt that a slow machine has spoilt.
 func (x errand) needsRoom(o runner.Outcome) bool {
-	return !x.optional && (o.Report.Starved || x.convicts && o.Report.Strained)
+	return !x.optional && (o.Report.Starved || (x.convicts || x.depth == 0) && o.Report.Strained)
 }
 
 // errand is a trial to run, and how.
