@@ -1,30 +1,19 @@
 package history
 
 import (
-	"bufio"
-	"bytes"
+	"encoding/json"
 	"fmt"
-	"sync"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"olympos.io/encoding/edn"
 )
 
-// readers spare the library a new buffer for each record.
-var readers = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
-
 // fromEDN rewrites a record as JSON, so that one decoder serves both.
 func fromEDN(text []byte) ([]byte, error) {
-	in := readers.Get().(*bufio.Reader)
-	defer readers.Put(in)
-	in.Reset(bytes.NewReader(text))
 	var value any
-	if err := edn.NewDecoder(in).Decode(&value); err != nil {
+	if err := edn.Unmarshal(text, &value); err != nil {
 		return nil, fmt.Errorf("the event is neither JSON nor EDN: %w", err)
 	}
-	return json.Marshal(plain(value), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	return json.Marshal(plain(value))
 }
 
 // plain turns a value of EDN into one that JSON can hold.

@@ -4,4 +4,5 @@ steps:
   - delay: {client: b, reply: getChildren}
   - acquire: b
   - release: a
+  - sleep: 0.2 leases # for b's server to apply the delete
   - heal: all
