@@ -12,6 +12,7 @@ steps:
   - acquire: a
   - acquire: b
   - isolate: a
+  - partition: {client: a, from: majority}   # or a quick holder would move there, and keep its lock
   - await: b
   - heal: all
   - release: b
