@@ -115,8 +115,4 @@ func (t *trial) complete(m *moment, call *call) {
 	case !t.election(): // one resignation ends a candidacy, however often it was awaited
 		h.depth++
 	}
-	// Jepsen retires a process whose call has an unknown outcome, and may do so by the thousand.
-	if t.header == nil && m.Type == history.Info && !m.Panic && len(c.holds) == 0 {
-		c.diary, call.diary = nil, nil
-	}
 }

@@ -10,6 +10,7 @@ import (
 
 // client is the state of one process.
 type client struct {
+	process history.Process
 	name    string
 	lock    *lock // the one it last used
 	call    *call // its latest acquire or release
@@ -42,7 +43,7 @@ type lock struct {
 func (t *trial) client(p history.Process) *client {
 	c := t.byProcess[p]
 	if c == nil {
-		c = &client{name: t.header.Name(p)}
+		c = &client{process: p, name: t.header.Name(p)}
 		if f := t.nemesis.latestOnServers; f != nil {
 			c.serverHits = []*cause{t.strike(c, f)}
 		}

@@ -3,8 +3,6 @@ package checker
 import (
 	"maps"
 	"slices"
-
-	"github.com/lockpick/lockpick/history"
 )
 
 // forgetEvery is how many more clients and locks there must be before it is worth a look.
@@ -20,6 +18,7 @@ func (t *trial) forget() {
 	used := map[*lock]bool{}
 	t.clients = slices.DeleteFunc(t.clients, func(c *client) bool {
 		if c.done(t.forgotten) {
+			delete(t.byProcess, c.process)
 			return true
 		}
 		used[c.lock] = true
@@ -31,7 +30,6 @@ func (t *trial) forget() {
 		}
 		return false
 	})
-	maps.DeleteFunc(t.byProcess, func(_ history.Process, c *client) bool { return c.done(t.forgotten) })
 	maps.DeleteFunc(t.locks, func(_ string, l *lock) bool {
 		return !t.options.Strict && !used[l] && !l.guards && len(l.holds)+len(l.unjudged)+len(l.hits) == 0
 	})

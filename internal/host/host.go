@@ -92,7 +92,7 @@ func (h *Host) Fail(cause error) {
 	h.fail(cmp.Or(h.scarcity(), cause))
 }
 
-// Err is the cause with which Life has ended, if it has.
+// Err looks at the disk and the descriptors now, and returns the cause with which Life has ended, if it has.
 func (h *Host) Err() error {
 	if err := h.scarcity(); err != nil {
 		h.fail(err)

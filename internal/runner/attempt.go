@@ -74,7 +74,7 @@ func (r *Runner) Try(ctx context.Context, a Attempt, crowd int) (Outcome, error)
 func (r *Runner) try(ctx context.Context, t *trial, crowd int) (_ int, err error) {
 	giveBack := func() {}
 	if t.need() != sharing {
-		t.cluster, giveBack, err = r.borrow(ctx, t.Job, capacity)
+		t.cluster, giveBack, err = r.borrow(ctx, t.Job, true)
 	} else {
 		t.cluster, err = r.cluster(ctx, t.Job)
 	}
@@ -116,7 +116,7 @@ func (r *Runner) died(t *trial, err error) bool {
 // Those that the fault did not strike, or whose driver died, have no Header.
 func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int) ([]Outcome, error) {
 	// A search cannot stand still for servers to start, and slows down by itself.
-	cluster, giveBack, err := r.borrow(ctx, attempts[0].Job, 0)
+	cluster, giveBack, err := r.borrow(ctx, attempts[0].Job, false)
 	if err != nil {
 		return nil, err
 	}

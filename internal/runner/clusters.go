@@ -13,7 +13,7 @@ func (r *Runner) cluster(ctx context.Context, job Job) (c *store.Cluster, err er
 	r.starting.Lock()
 	defer r.starting.Unlock()
 	if c = r.shared[job.cluster()]; c == nil {
-		if c, err = r.start(ctx, job, capacity); err == nil {
+		if c, err = r.start(ctx, job, true); err == nil {
 			r.shared[job.cluster()] = c
 		}
 	}
@@ -28,9 +28,8 @@ func (r *Runner) unshare() {
 	clear(r.shared)
 }
 
-// borrow waits for a lane, and lends a cluster that no one else is using. If it has to start one, that
-// takes a share of the room.
-func (r *Runner) borrow(ctx context.Context, job Job, share int64) (c *store.Cluster, giveBack func(), err error) {
+// borrow waits for a lane, and lends a cluster that no one else is using, which it may have to start.
+func (r *Runner) borrow(ctx context.Context, job Job, hush bool) (c *store.Cluster, giveBack func(), err error) {
 	if err := r.lanes.Acquire(ctx, 1); err != nil {
 		return nil, nil, err
 	}
@@ -41,7 +40,7 @@ func (r *Runner) borrow(ctx context.Context, job Job, share int64) (c *store.Clu
 	}
 	r.mu.Unlock()
 	if c == nil {
-		if c, err = r.start(ctx, job, share); err != nil {
+		if c, err = r.start(ctx, job, hush); err != nil {
 			r.lanes.Release(1)
 			return nil, nil, err
 		}
@@ -56,14 +55,14 @@ func (r *Runner) borrow(ctx context.Context, job Job, share int64) (c *store.Clu
 	}, nil
 }
 
-// start starts one cluster at a time. Servers that start take all the CPU there is, so the whole room
-// keeps them from starving any trial.
-func (r *Runner) start(ctx context.Context, job Job, share int64) (*store.Cluster, error) {
-	if share > 0 {
-		if err := r.room.Acquire(ctx, share); err != nil {
+// start starts one cluster at a time. Servers that start take all the CPU there is, so with hush no
+// trial runs meanwhile.
+func (r *Runner) start(ctx context.Context, job Job, hush bool) (*store.Cluster, error) {
+	if hush {
+		if err := r.room.Acquire(ctx, capacity); err != nil {
 			return nil, err
 		}
-		defer r.room.Release(share)
+		defer r.room.Release(capacity)
 	}
 	r.launching.Lock()
 	defer r.launching.Unlock()

@@ -102,7 +102,7 @@ func (c *Cluster) await(ctx context.Context, goal string, reached func([]Role) b
 	defer cancel()
 	err = wait.Until(ctx, rolesPoll, func() (bool, error) {
 		roles = c.Roles(ctx)
-		return reached(roles), c.Host.Err()
+		return reached(roles), context.Cause(c.Host.Life())
 	})
 	if errors.Is(err, late) {
 		err = fmt.Errorf("%w. The log of %s ends:\n%s", err, c.Processes[0].Name, host.Tail(c.Processes[0].Log))

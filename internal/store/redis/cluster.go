@@ -107,7 +107,7 @@ func answered(err error) bool {
 func (c *cluster) await(reached func(context.Context) bool) error {
 	ctx, cancel := context.WithTimeoutCause(context.Background(), time.Minute, errors.New("the Redis servers did not start within a minute"))
 	defer cancel()
-	return wait.Until(ctx, 5*time.Millisecond, func() (bool, error) { return reached(ctx), c.site.Host.Err() })
+	return wait.Until(ctx, 5*time.Millisecond, func() (bool, error) { return reached(ctx), context.Cause(c.site.Host.Life()) })
 }
 
 func (c *cluster) add(name string, number int, adminLink *network.Link) (_ *node, err error) {
