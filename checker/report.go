@@ -33,7 +33,7 @@ type Report struct {
 	// Doubts are the reasons, as phrases, why the history cannot pass.
 	Doubts  []string
 	Starved bool
-	// Strained says that the machine was slow enough to explain a suspect, or why there is none.
+	// Strained says that the machine was slow enough to explain a suspect or a doubt.
 	Strained bool
 	// Unfinished marks a history that stops before its run did.
 	Unfinished bool

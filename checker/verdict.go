@@ -36,9 +36,8 @@ func (t *trial) finish() Report {
 			report.Violations = append(report.Violations, f.Violation)
 		}
 	}
-	if hidden := t.hiddenByStrain(); hidden != "" && len(report.Violations) == 0 {
-		report.Strained = true
-		t.doubt("the machine was slow, and " + hidden)
+	if t.strained && len(report.Violations) == 0 {
+		t.doubtTheStrained(&report)
 	}
 	report.Doubts = slices.Clone(t.doubts)
 	switch {
@@ -50,16 +49,16 @@ func (t *trial) finish() Report {
 	return report
 }
 
-// hiddenByStrain says how a slow machine may have ended a hold before it could show a violation.
-func (t *trial) hiddenByStrain() string {
-	switch {
-	case !t.strained:
-	case t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0:
-		return "no hold was confirmed after the last fault"
-	case t.lostUntouched && !t.terms.Generated:
-		return "a holder with no fault on it lost its lock"
+// doubtTheStrained asks whether a slow machine may be why a history shows no violation.
+func (t *trial) doubtTheStrained(report *Report) {
+	if t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0 {
+		t.doubt("the machine was slow, and no hold was confirmed after the last fault")
 	}
-	return ""
+	if t.lostUntouched && !t.terms.Generated { // That is as good as an unplanned expiry.
+		report.Starved = true
+		t.doubt("the machine was slow, and a holder with no fault on it lost its lock")
+	}
+	report.Strained = report.Strained || len(t.doubts) > 0
 }
 
 // doubtTheRun asks whether the run showed enough for the absence of violations to count.

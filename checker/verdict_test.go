@@ -37,6 +37,22 @@ func TestInconclusive(t *testing.T) {
 	}.check(t, Options{})
 }
 
+// The runner and the search go by these two flags in what they run again.
+func TestSlowMachineAsksForAnotherRun(t *testing.T) {
+	for script, want := range map[string][2]bool{
+		"a holds; strained":                           {false, false},
+		"drop a missed; a holds":                      {false, false},
+		"drop a missed; a holds; strained":            {true, false},
+		"a holds; a no; a unlocks; b holds":           {false, false},
+		"a holds; strained; a no; a unlocks; b holds": {true, true},
+		"a holds; b holds; a yes; strained; a no":     {false, false},
+	} {
+		if r := run(t, script); [2]bool{r.Strained, r.Starved} != want {
+			t.Errorf("%s: strained %t and starved %t, want %v", script, r.Strained, r.Starved, want)
+		}
+	}
+}
+
 func TestIDs(t *testing.T) {
 	for script, want := range map[string]string{
 		"mutex recipe=r; a acquire; drop a; heal; a errs; a leftover":             "r/orphan/acquire-error",

@@ -45,8 +45,8 @@ func (g *Group) starved(format string, args ...any) {
 
 // lagged takes note of a delay that no fault explains, and reports whether it starves the trial.
 func (g *Group) lagged(who string, lag time.Duration) bool {
-	if lag > g.Scenario.Lease/10 && !g.strained.Swap(true) {
+	if lag > g.Lease/10 && !g.strained.Swap(true) {
 		g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Strained, Text: fmt.Sprintf("%s was %s late", who, lag.Round(time.Millisecond))})
 	}
-	return lag > g.Scenario.Lease/3
+	return lag > g.Lease/3
 }

@@ -34,7 +34,7 @@ func TestTooFewDescriptorsGiveNoVerdict(t *testing.T) {
 	for _, limit := range []string{"30", "80", "150"} {
 		s.contains(s.limited("-n "+limit, 3, "run", crowd), "too many open files", "ulimit -n")
 	}
-	// With room for one trial, many run in turn.
+	// With room for few trials, many run in turn.
 	s.limited("-n 150", 0, "run", s.write("one.yaml", "recipes: {redis: pass}\nsteps: [acquire: a]\n"), "--repeat", "20")
 }
 

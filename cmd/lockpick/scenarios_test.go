@@ -3,6 +3,7 @@ package main
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lockpick/lockpick/checker"
@@ -76,7 +77,7 @@ func TestFaultAtAMessageHoldsEveryConnection(t *testing.T) {
 	s.run(0, "run", "--repeat", "10", s.write("first.yaml", `
 recipes: {redsync: exclusion}
 topology: redlock
-lease: 4s
+lease: 10s
 steps:
   - partition: {client: a, request: set, from: follower}
   - acquire: a
@@ -124,6 +125,16 @@ func TestFindingIsToldReplayedAndAccepted(t *testing.T) {
 	known := s.write("known", "\ufeff# accepted\r\n\r\n"+ids(again.Runs[0])[0]+"\r\nzk-deaf/orphan/gone\r\n")
 	if r := s.result(0, "check", again.Runs[0].History, "--known", known); !slices.Equal(r.Fixed, []string{"zk-deaf/orphan/gone"}) {
 		t.Errorf("fixed: %v", r.Fixed)
+	}
+}
+
+func TestAcceptedSuspectIsConfirmedOnce(t *testing.T) {
+	t.Parallel()
+	s := newSession(t)
+	late := s.write("late.yaml", "recipes: {zk-unprotected: pass}\nlease: 3s\nsteps:\n- drop: {client: a, reply: create}\n- acquire: {client: a, timeout: 1s}\n")
+	stdout, stderr := s.run(0, "run", late, "--known", s.write("known", "zk-unprotected/orphan/acquire-refused"))
+	if s.contains(stderr, "orphan counts only if it recurs"); strings.Contains(stderr, "showed nothing") || strings.Contains(stdout+stderr, "did not recur") {
+		t.Error(stderr, stdout)
 	}
 }
 

@@ -69,14 +69,14 @@ func (r *Runner) settle(ctx context.Context, t *trial, known result.Known) (note
 			crowd, why = Fewer(crowd), strings.Join(t.Report.Doubts, "; ")
 		case len(t.Report.Suspects) > 0:
 			crowd, why = min(crowd, quietCrowd), t.Report.Suspects[0].Guarantee+" counts only if it recurs"
-		case owed > 0 && t.Report.Verdict != checker.Pass:
+		case t.confirmedAll():
+			return nil, nil
+		case owed > 0 && t.Report.Verdict == checker.Inconclusive:
 			why = "the attempt that was to clear a suspect showed nothing"
 		case owed > 1:
 			owed, why = owed-1, "what was suspected did not recur"
-		case len(t.Suspected) > 0:
-			return []string{fmt.Sprintf("%v was suspected in an earlier attempt, and did not recur", t.Suspected)}, nil
 		default:
-			return nil, nil
+			return []string{fmt.Sprintf("%v was suspected in an earlier attempt, and did not recur", t.Suspected)}, nil
 		}
 		if len(t.Report.Suspects) > 0 {
 			owed = acquittal
@@ -99,4 +99,11 @@ func (t *trial) proved(known result.Known) bool {
 	expected := func(v checker.Violation) bool { return v.Guarantee == t.Expect }
 	return t.Exited || slices.ContainsFunc(t.Report.Violations, expected) ||
 		slices.ContainsFunc(t.Report.Violations, known.Lacks) && !slices.ContainsFunc(t.Report.Suspects, expected)
+}
+
+// confirmedAll reports whether each guarantee that was suspected, if any, is now surely broken.
+func (t *trial) confirmedAll() bool {
+	return !slices.ContainsFunc(t.Suspected, func(guarantee string) bool {
+		return !slices.ContainsFunc(t.Report.Violations, func(v checker.Violation) bool { return v.Guarantee == guarantee })
+	})
 }

@@ -5,7 +5,7 @@ steps:
   - acquire: a
   - delay: {client: b, request: create, for: 0.8 leases}
   - acquire: b
-  - sleep: 1 lease
+  - sleep: 1.5 leases
   - drop: {client: b, event: deleted}
   - cut: {client: a, request: delete, when: after}
   - release: a

@@ -5,4 +5,4 @@ steps:
   - acquire: {client: b, mode: read}
   - acquire: c
   - release: {client: b, mode: read}
-  - sleep: 200ms
+  - sleep: 0.5 leases
