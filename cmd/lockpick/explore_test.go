@@ -101,6 +101,9 @@ func BenchmarkEveryFlaw(b *testing.B) {
 			b.Log(v.ID, s.isSmallAndReplays(v, twin).Steps)
 			b.ReportMetric(v.FoundAfter, "s-to-first-hit")
 			b.ReportMetric(float64(v.Recurred), "of-10-replays")
+			if v.Recurred >= 9 {
+				s.run(1, "run", v.Replay, "--repeat", "2")
+			}
 		})
 	}
 }

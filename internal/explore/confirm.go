@@ -2,15 +2,16 @@ package explore
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/lockpick/lockpick/checker"
-	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/runner"
 	"github.com/lockpick/lockpick/scenarios"
 )
+
+// apart keeps the runs of one scenario from crowding each other, and from meeting a server's timers in step.
+const apart = 70 * time.Millisecond
 
 // recurrence is what came of running one variant of a hit's trial several times.
 type recurrence struct {
@@ -28,7 +29,12 @@ func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.
 		if h.outcome.Exited {
 			x.crowd = 1
 		}
-		errands = append(errands, slices.Repeat([]errand{x}, times)...)
+		for range times {
+			errands = append(errands, x)
+			if len(variants) == 1 && x.cohort() == "" {
+				x.late += apart
+			}
+		}
 	}
 	results := make([]recurrence, len(variants))
 	return results, e.tryAll(ctx, errands, func(i int, o runner.Outcome) {
@@ -94,43 +100,4 @@ func (e *Explorer) confirm(ctx context.Context, h hit) (*hit, error) {
 		e.doubt(h.ID + " was suspected, and its reruns neither confirmed nor cleared it")
 	}
 	return nil, nil
-}
-
-// present shrinks a finding, sees how often it recurs, and saves it. If it is interrupted, it saves
-// what it has.
-func (e *Explorer) present(ctx context.Context, h hit) error {
-	replays := 10
-	if h.outcome.Exited {
-		replays = 3 // Each runs alone.
-	}
-	h.confirmed = true
-	h, err := e.shrink(ctx, h)
-	v := result.Violation{Known: !e.Output.Known.Lacks(h.Violation), FoundAfter: result.Seconds(h.after)}
-	if err == nil {
-		var results []recurrence
-		if results, err = e.recurrences(ctx, h, []scenarios.Scenario{h.scenario}, replays); err == nil {
-			v.Recurred, v.Replays = len(results[0].hits), replays
-		}
-	}
-	if v.Replays > 0 && v.Recurred == 0 && !h.proved {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.reopen(e.findings.of(h.ID))
-		e.doubt(h.ID + " recurred at first, and then in none of its replays")
-		return nil
-	}
-	v.Violation = h.Violation
-	job := e.job
-	job.Scenario = h.scenario
-	job.Scenario.Name, job.Scenario.About = result.NameOf(h.ID), h.Message
-	if failure := e.Output.Folder.SaveFinding(&v, job.Replay(), h.outcome.Events); failure != nil {
-		return fmt.Errorf("save a finding: %w", failure)
-	}
-	v.Command = job.ReplayCommand(v.Replay)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.keep(v) && e.Found != nil {
-		e.Found(v)
-	}
-	return err
 }

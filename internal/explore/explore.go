@@ -136,6 +136,9 @@ func (e *Explorer) Run(ctx context.Context) (result.Run, error) {
 		return err
 	})
 	err := work.Wait()
+	if err == nil && ctx.Err() == nil {
+		err = e.review(ctx)
+	}
 	if err != nil || ctx.Err() != nil {
 		e.unfinished(cmp.Or(ctx.Err(), err))
 	}

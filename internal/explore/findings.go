@@ -65,6 +65,7 @@ type standing struct {
 	claimed   bool // it has been confirmed, and no better hit is wanted
 	hits      int
 	presented int
+	best      finding // the one that is saved
 	// spares are hits of other sorts that came while it was being presented, in case it recurs too seldom.
 	spares map[string]hit
 }
@@ -78,6 +79,11 @@ func (f *findings) of(id string) *standing {
 		f.byID[id] = new(standing)
 	}
 	return f.byID[id]
+}
+
+// index is the place of an id among the saved findings, or -1.
+func (f *findings) index(id string) int {
+	return slices.IndexFunc(f.saved, func(v result.Violation) bool { return v.ID == id })
 }
 
 // spare keeps a hit if the finding is still being presented, and reports whether it is.
@@ -211,14 +217,14 @@ func (e *Explorer) reopen(id *standing) {
 
 // keep saves a finding unless it has one of that id that recurs as often, and reports whether it did.
 // One that recurs too seldom leaves its id open, a few times, for a hit that does better.
-func (e *Explorer) keep(v result.Violation) bool {
+func (e *Explorer) keep(v result.Violation, found finding) bool {
 	f, id := &e.findings, e.findings.of(v.ID)
-	if id.presented++; v.Recurred*10 < v.Replays*9 && id.presented < mostPresentations {
+	if id.presented++; !found.reliable() && id.presented < mostPresentations {
 		e.reopen(id)
 	} else {
 		id.spares = nil
 	}
-	i := slices.IndexFunc(f.saved, func(old result.Violation) bool { return old.ID == v.ID })
+	i := f.index(v.ID)
 	switch {
 	case i < 0:
 		f.saved = append(f.saved, v)
@@ -228,5 +234,6 @@ func (e *Explorer) keep(v result.Violation) bool {
 	default:
 		return false
 	}
+	id.best = found
 	return true
 }

@@ -12,14 +12,18 @@ import (
 // idleTwins are what the faults that need a message come to without one.
 var idleTwins = map[string]string{"drop": "cut", "delay": "partition"}
 
-// simpler lists a trial without each of its faults, and then with its latest at an idle moment.
-func (e *Explorer) simpler(t *trial) (variants []scenarios.Scenario) {
-	steps := t.scenario.Steps
-	for i, s := range steps {
-		if s.IsFault() {
-			variants = append(variants, e.without(t.scenario, []int{i})...)
+func (e *Explorer) withoutEachFault(s scenarios.Scenario) (variants []scenarios.Scenario) {
+	for i, step := range s.Steps {
+		if step.IsFault() {
+			variants = append(variants, e.without(s, []int{i})...)
 		}
 	}
+	return variants
+}
+
+// simpler lists a trial without each of its faults, and then with its latest at an idle moment.
+func (e *Explorer) simpler(t *trial) []scenarios.Scenario {
+	steps, variants := t.scenario.Steps, e.withoutEachFault(t.scenario)
 	// A hit that has been simplified before may have lost steps.
 	if t.depth > 0 && t.next <= len(steps) && t.fault < t.next && steps[t.fault].At != nil {
 		idle := steps[t.fault]
@@ -80,13 +84,12 @@ func cuts(s scenarios.Scenario) (cuts [][]int) {
 	return cuts
 }
 
+// test is a further demand on a variant in which a violation has come back.
+type test func(hit) (passes bool, err error)
+
 // shrink removes steps for as long as the same violation comes back every time. Each round tries all
 // cuts side by side, and with them the shortest scenario that the last round's good cuts suggest.
-func (e *Explorer) shrink(ctx context.Context, h hit) (hit, error) {
-	times := 3
-	if h.outcome.Exited {
-		times = 1
-	}
+func (e *Explorer) shrink(ctx context.Context, h hit, further test) (hit, error) {
 	var hunch []scenarios.Scenario
 	for {
 		variants, tried := hunch, make([][]int, len(hunch))
@@ -95,24 +98,45 @@ func (e *Explorer) shrink(ctx context.Context, h hit) (hit, error) {
 				variants, tried = append(variants, s), append(tried, cut)
 			}
 		}
-		results, err := e.recurrences(ctx, h, variants, times)
-		if err != nil {
+		best, steady, err := e.choose(ctx, h, variants, further)
+		if best == nil || len(best.scenario.Steps) >= len(h.scenario.Steps) {
 			return h, err
 		}
-		best, good := h, []int(nil)
-		for i, r := range results {
-			if len(r.hits) < times {
-				continue
-			}
-			// The history that is saved must fail by itself.
-			shown := slices.IndexFunc(r.hits, func(h hit) bool { return !h.outcome.Report.Strained })
-			if good = append(good, tried[i]...); shown >= 0 && len(variants[i].Steps) < len(best.scenario.Steps) {
-				best = r.hits[shown]
-			}
+		var good []int
+		for _, i := range steady {
+			good = append(good, tried[i]...)
 		}
-		if len(best.scenario.Steps) == len(h.scenario.Steps) {
-			return h, nil
-		}
-		hunch, h = e.without(h.scenario, good), best
+		hunch, h = e.without(h.scenario, good), *best
 	}
+}
+
+// choose lists the variants in which a hit comes back every time, and returns the shortest of them that
+// passes a further test, or nil.
+func (e *Explorer) choose(ctx context.Context, h hit, variants []scenarios.Scenario, further test) (best *hit, steady []int, err error) {
+	times := 3
+	if h.outcome.Exited {
+		times = 1
+	}
+	results, err := e.recurrences(ctx, h, variants, times)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, r := range results {
+		if len(r.hits) == times {
+			steady = append(steady, i)
+		}
+	}
+	slices.SortStableFunc(steady, func(i, j int) int { return len(variants[i].Steps) - len(variants[j].Steps) })
+	for _, i := range steady {
+		// The history that is saved must fail by itself.
+		hits := results[i].hits
+		if shown := slices.IndexFunc(hits, func(h hit) bool { return !h.outcome.Report.Strained }); shown >= 0 {
+			if passes, err := further(hits[shown]); err != nil {
+				return nil, nil, err
+			} else if passes {
+				return &hits[shown], steady, nil
+			}
+		}
+	}
+	return nil, steady, nil
 }

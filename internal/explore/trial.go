@@ -13,6 +13,7 @@ import (
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/internal/runner"
+	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -84,6 +85,7 @@ type errand struct {
 	faithful   bool          // it must run as it would alone, with no wait for a cohort in the middle
 	convicts   bool          // it is to confirm a suspect
 	optional   bool          // the verdict does not rest on it
+	late       time.Duration // how long it waits before its first try
 	correction time.Duration // of its distance
 	admitted   func()        // called when it is no longer waiting to connect
 }
@@ -124,6 +126,9 @@ func (e *Explorer) attempt(x errand) runner.Attempt {
 
 // try runs a trial with faults on clients until it is settled. A starved one gets more room each time.
 func (e *Explorer) try(ctx context.Context, x errand) (o runner.Outcome, err error) {
+	if err := wait.For(ctx, x.late); err != nil {
+		return o, err
+	}
 	for tries := 1; ; tries++ {
 		if o, err = e.Runner.Try(ctx, e.attempt(x), x.crowd); err != nil {
 			return o, err
