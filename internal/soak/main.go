@@ -55,8 +55,8 @@ func soak(ctx context.Context) error {
 	var book ledger
 	quiet := machine{"quiet", false, folder, &book}
 	quiet.run(ctx, append(p.searches(*search), p.storms(*random)...))
-	for book.trials() < *trials && *search > 0 && ctx.Err() == nil && book.verdict() == nil {
-		quiet.run(ctx, p.searches(*search/10))
+	for i := 0; book.trials() < *trials && *search > 0 && ctx.Err() == nil && book.verdict() == nil; i++ {
+		quiet.run(ctx, []task{p.searches(*search)[i%len(p.sound)]})
 	}
 	if *starved > 0 {
 		machine{"starved", true, folder, &book}.run(ctx, append(p.ordeals(*sample), p.storms(*starved)...))
