@@ -83,7 +83,7 @@ func FuzzDecoder(f *testing.F) {
 	f.Add(slices.Concat(greeting, framed(int32(1), int32(14), int32(13), false)), slices.Concat(welcome, framed(int32(1), int64(9), int32(0), int32(-1))))
 	f.Add([]byte{0, 0, 0, 0, 0xff, 0xff, 0xff, 0xff}, []byte{0, 0, 0, 1, 1, 0, 0, 0, 0})
 	f.Fuzz(func(t *testing.T, up, down []byte) {
-		d := &decoder{session: new(session), ledger: new(ledger)}
+		d := &decoder{session: new(session), ledger: newLedger(func() {})}
 		for dir, data := range [][]byte{up, down} {
 			for m, n := d.Next(network.Direction(dir), data); n > 0; m, n = d.Next(network.Direction(dir), data) {
 				if m != nil && m.Subject != configNode && !bytes.Equal(m.Data, data[:n]) {

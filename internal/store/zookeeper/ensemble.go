@@ -22,7 +22,7 @@ import (
 type ensemble struct {
 	site    *store.Site
 	members []member
-	ledger  ledger
+	ledger  *ledger
 	*admin
 }
 
@@ -47,6 +47,7 @@ func startWired(site *store.Site, wire func(*ensemble) error) (*ensemble, error)
 		return nil, err
 	}
 	e := &ensemble{site: site, members: make([]member, site.Layout.Voters+site.Layout.Observers)}
+	e.ledger = newLedger(func() { site.Losses.Add(1) })
 	for i := range e.members {
 		m := &e.members[i]
 		m.quorumVia, m.electionVia = make([]string, len(e.members)), make([]string, len(e.members))
@@ -95,7 +96,7 @@ func (e *ensemble) wirePeers() error {
 			to, link := &e.members[j], e.site.Backbone
 			quorum := func(c *network.Conn) network.Codec {
 				c.SetDialer(i)
-				return &syncing{ledger: &e.ledger, lost: func() { e.site.Losses.Add(1) }}
+				return &syncing{ledger: e.ledger}
 			}
 			porch, err := e.site.Network.Porch(to.quorum, followerPatience, e.site.Contained)
 			if err != nil {
@@ -169,7 +170,7 @@ func (e *ensemble) listen(link *network.Link, codec func(*network.Conn) network.
 func (e *ensemble) Connect(link *network.Link, resource string, _ bool) ([]string, store.Session, error) {
 	s := &session{admin: e.admin, link: link, resource: resource}
 	link.Observe(s.observe)
-	addrs, err := e.listen(link, func(*network.Conn) network.Codec { return &decoder{session: s, ledger: &e.ledger} })
+	addrs, err := e.listen(link, func(*network.Conn) network.Codec { return &decoder{session: s, ledger: e.ledger} })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.addrs = addrs
