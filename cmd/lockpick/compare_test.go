@@ -2,6 +2,7 @@ package main
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/lockpick/lockpick/internal/report"
@@ -11,13 +12,18 @@ import (
 func TestCompare(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)
-	c := s.result(0, "compare", "go-zookeeper", "redis", "--scenario", "paused-holder", "--scenario", "ghost-node", "--rtt", "4ms").Comparison
+	all := s.result(0, "compare", "go-zookeeper", "redis", "--scenario", "paused-holder", "--scenario", "ghost-node", "--rtt", "4ms")
+	c := all.Comparison
 	zk, redis := c.Recipes[0], c.Recipes[1]
 	if want := []result.Cell{{Scenario: "paused-holder", Verdict: "pass", LostUpdates: 1}, {Scenario: "ghost-node", Lacks: "create reply"}}; !reflect.DeepEqual(redis.Cells, want) {
 		t.Errorf("redis has %+v, want %+v", redis.Cells, want)
 	}
 	for _, r := range c.Recipes {
-		if r.Speed == nil || r.AfterFailover == nil || r.AfterHolderDeath == nil {
+		// A failover can set off a bug of the library that stops every grant, and the gap then has no end.
+		stalled := slices.ContainsFunc(all.Runs, func(run result.Run) bool {
+			return run.Recipe == r.Recipe && run.Scenario == "failover-gap" && run.HoldsAfterFault == 0 && len(run.Violations) > 0
+		})
+		if r.Speed == nil || (r.AfterFailover == nil) != stalled || r.AfterHolderDeath == nil {
 			t.Fatalf("%s lacks a cost: %+v", r.Recipe, r)
 		}
 		if *r.AfterHolderDeath < 900 {
