@@ -108,7 +108,7 @@ func (h hello) recipe() (r recipes.Recipe, err error) {
 	kinds := words(&err, "kind", []recipes.Kind{h.Kind}, recipes.Kinds...)
 	r.Kind = kinds[0]
 	r.Promises = words(&err, "promise", h.Promises, recipes.Promises...)
-	r.Lacks = words(&err, "lack", h.Lacks, recipes.Timeout, recipes.Reuse, recipes.StrangerRelease)
+	r.Lacks = words(&err, "lack", h.Lacks, recipes.Features...)
 	r.NeedsResource = len(words(&err, "need", h.Needs, needsResource)) > 0
 	if invalid := (scenarios.Settings{Lease: r.Lease}).Validate(); invalid != nil {
 		err = fmt.Errorf(`"lease_ms": %w`, invalid)

@@ -37,10 +37,11 @@ const (
 	Reentrant Promise = "reentrant" // a holder may acquire again, and releases as often
 	Fenced    Promise = "fenced"    // every grant has a token above those of earlier holds
 	Downgrade Promise = "downgrade" // a writer may take the read lock, then release the write lock
+	Renewing  Promise = "renewing"  // a healthy holder keeps the lock until it releases
 )
 
 // Promises is every promise.
-var Promises = []Promise{Fair, Reentrant, Fenced, Downgrade}
+var Promises = []Promise{Fair, Reentrant, Fenced, Downgrade, Renewing}
 
 // Feature is a use of a lock that some libraries do not allow.
 type Feature string
@@ -50,7 +51,11 @@ const (
 	Timeout         Feature = "timeout"          // an acquire can give up
 	Reuse           Feature = "reuse"            // a handle can acquire again after its release
 	StrangerRelease Feature = "stranger-release" // a client that does not hold can call release
+	EarlyRelease    Feature = "early-release"    // a release gives the lock up before its term ends
 )
+
+// Features is every feature.
+var Features = []Feature{Timeout, Reuse, StrangerRelease, EarlyRelease}
 
 // Mode is how a lock is held. Only a read-write lock is ever asked for Read.
 type Mode string
@@ -126,8 +131,8 @@ type Lock interface {
 	// In an election it campaigns, or waits again if the client is already a candidate, and the
 	// candidacy lasts until Release even if the time runs out.
 	Acquire(ctx context.Context, mode Mode, timeout time.Duration) (Grant, error)
-	// Check reports, without the network, whether the client believes that it has held the lock
-	// ever since its outermost Acquire.
+	// Check reports whether the client believes that it has held the lock ever since its outermost
+	// Acquire. It may ask the store, if the library offers nothing else.
 	Check(ctx context.Context, mode Mode) (bool, error)
 	// Release undoes one Acquire; in an election it resigns. It is also called after Check has
 	// said no, again after it has failed, and on clients that hold nothing.
