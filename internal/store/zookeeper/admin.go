@@ -117,7 +117,7 @@ func (a *admin) Create(ctx context.Context, resource string) error {
 	})
 }
 
-func (a *admin) Remove(ctx context.Context, resource string) error {
+func (a *admin) removeAll(ctx context.Context, resource string) error {
 	nodes, err := a.walk(ctx, resource)
 	for _, n := range slices.Backward(nodes) {
 		err = errors.Join(err, a.do(ctx, func(conn *zk.Conn) error {

@@ -10,21 +10,15 @@ import (
 
 // decoder is the codec of a client's connection.
 type decoder struct {
-	session   *session
-	ledger    *ledger
-	greeted   [2]bool // the handshake has passed in this direction
-	number    int     // of the session that the connection is in
-	resumes   bool
-	asked     []request // still unanswered, oldest first
-	pingsOwed int       // the client's own pings that are unanswered
-}
-
-// request is what a reply needs to know of its request.
-type request struct {
-	network.Meaning
-	xid                    int32
-	sent                   time.Time
-	multi, watches, queues bool
+	session *session
+	ledger  *ledger
+	conn    *network.Conn
+	greeted [2]bool // the handshake has passed in this direction
+	id      int64   // of the session that the connection is in, or has asked for
+	number  int     // of that session
+	resumes bool
+	asked   []request   // still unanswered, oldest first
+	pings   []time.Time // when each of the client's own unanswered pings was sent
 }
 
 func (d *decoder) Next(dir network.Direction, data []byte) (*network.Message, int) {
@@ -39,7 +33,7 @@ func (d *decoder) Next(dir network.Direction, data []byte) (*network.Message, in
 	case greeting:
 		m.Meaning = d.welcome(&r)
 	case dir == network.Up:
-		m.Meaning = d.request(&r)
+		m.Meaning = d.request(m, &r)
 	default:
 		var wanted bool
 		if m.Meaning, wanted = d.answer(&r); !wanted {
@@ -55,7 +49,9 @@ func (d *decoder) Next(dir network.Direction, data []byte) (*network.Message, in
 
 func (d *decoder) greeting(r *reader) network.Meaning {
 	r.take(4 + 8 + 4) // the protocol's version, the last zxid seen, the timeout
-	d.resumes = r.int64() != 0
+	d.id = r.int64()
+	d.resumes = d.id != 0
+	d.session.tell((*watch).dropUnanswerable)
 	return network.Meaning{Kind: network.Request, Name: connect, Handshake: true, Resumes: d.resumes}
 }
 
@@ -63,10 +59,11 @@ func (d *decoder) welcome(r *reader) network.Meaning {
 	m := network.Meaning{Kind: network.Reply, Name: connect, Handshake: true, Resumes: d.resumes}
 	c := readCredentials(r)
 	if c.id == 0 {
+		d.session.tell(func(w *watch) { w.expired(d.id) })
 		m.Result = sessionExpired
 		return m
 	}
-	d.number = d.session.numberOf(c.id)
+	d.id, d.number = c.id, d.session.numberOf(c.id)
 	m.Result, m.Lease, m.Detail = network.OK, c.lease, "new session"
 	if d.resumes {
 		m.Detail = "same session"
@@ -86,69 +83,21 @@ func readCredentials(r *reader) credentials {
 	return credentials{lease: time.Duration(r.int32()) * time.Millisecond, id: r.int64(), password: r.bytes()}
 }
 
-func (d *decoder) request(r *reader) network.Meaning {
-	xid, op := r.int32(), r.int32()
-	q := operation(op, r)
-	if q.Name == multi {
-		q = transaction(r)
+func (d *decoder) request(m *network.Message, r *reader) network.Meaning {
+	q := readRequest(r)
+	if q.Ping {
+		d.pings = append(d.pings, q.sent)
+		return q.Meaning
 	}
-	q.xid, q.Kind, q.sent = xid, network.Request, time.Now()
-	q.Routine = q.Routine || q.Subject == configNode
-	if op == opPing {
-		d.pingsOwed++
-	} else {
-		d.asked = append(d.asked, q)
+	if len(q.edits) > 0 || q.Name == closeSession && d.id != 0 {
+		q.write = &write{message: m, by: d.session.link, conn: d.conn, sent: q.sent, edits: q.edits, multi: q.multi}
+		if q.Name == closeSession {
+			q.write.closes = d.id
+		}
+		d.session.tell(func(w *watch) { w.asked(q.write) })
 	}
+	d.asked = append(d.asked, q)
 	return q.Meaning
-}
-
-// operation reads the body of a request, or of one part of a multi.
-func operation(op int32, r *reader) (q request) {
-	switch q.Name = nameOf(opNames, op); q.Name {
-	case ping:
-		q.Routine, q.Ping = true, true
-	case create:
-		q.Subject = r.string()
-		r.bytes()
-		for acls := r.int32(); acls > 0 && len(*r) > 0; acls-- {
-			r.int32()
-			r.bytes()
-			r.bytes()
-		}
-		const ephemeral, ephemeralSequential = 1, 3
-		flags := r.int32()
-		q.Tentative, q.queues = flags == ephemeral || flags == ephemeralSequential, flags == ephemeralSequential
-		if !q.Tentative {
-			q.Name = createPersistent
-		}
-		if op == opCreateTTL {
-			r.int64()
-		}
-	case exists, getData, getChildren:
-		q.Subject, q.watches = r.string(), r.bool()
-	case setData:
-		q.Subject = r.string()
-		r.bytes()
-		r.int32()
-	case deleteNode, check:
-		q.Subject, q.Routine = r.string(), q.Name == check
-		r.int32()
-	}
-	return q
-}
-
-// transaction names a multi for its first change. One that only checks is a holder's renewal.
-func transaction(r *reader) request {
-	q := request{Meaning: network.Meaning{Name: multi}}
-	for len(*r) > 0 && (q.Name == multi || q.Name == check) {
-		op, done, _ := r.int32(), r.bool(), r.int32()
-		if done {
-			break
-		}
-		q = operation(op, r)
-	}
-	q.multi = true
-	return q
 }
 
 // answer reads a reply or an event. The answers to pings that the harness sent are not wanted.
@@ -159,9 +108,7 @@ func (d *decoder) answer(r *reader) (m network.Meaning, wanted bool) {
 		kind, _, node := r.int32(), r.int32(), r.string()
 		return network.Meaning{Kind: network.Event, Name: nameOf(eventNames, kind), Subject: node}, true
 	case xidPing:
-		wanted = d.pingsOwed > 0
-		d.pingsOwed = max(0, d.pingsOwed-1)
-		return network.Meaning{Kind: network.Reply, Name: ping, Result: network.OK, Routine: true, Ping: true}, wanted
+		return d.pong()
 	}
 	d.ledger.show(zxid)
 	q := d.answered(xid)
@@ -172,6 +119,9 @@ func (d *decoder) answer(r *reader) (m network.Meaning, wanted bool) {
 	m.Kind, m.Result = network.Reply, nameOf(resultNames, code)
 	if !q.sent.IsZero() {
 		m.Took = time.Since(q.sent)
+	}
+	if len(q.edits) > 0 {
+		d.report(q, outcome{result: m.Result, zxid: zxid, session: d.id}, *r)
 	}
 	m.Waits = q.watches && (code == 0 || q.Name == exists)
 	if code != 0 {
@@ -190,6 +140,28 @@ func (d *decoder) answer(r *reader) (m network.Meaning, wanted bool) {
 		m.Detail = fmt.Sprintf("%d in line", r.int32())
 	}
 	return m, true
+}
+
+// pong pairs the reply to a ping with the client's oldest. With none, the ping was the harness's.
+func (d *decoder) pong() (m network.Meaning, wanted bool) {
+	if len(d.pings) == 0 {
+		return m, false
+	}
+	m = network.Meaning{Kind: network.Reply, Name: ping, Result: network.OK, Routine: true, Ping: true, Took: time.Since(d.pings[0])}
+	d.pings = d.pings[1:]
+	return m, true
+}
+
+// report tells the witness how a write has ended.
+func (d *decoder) report(q request, reply outcome, body reader) {
+	switch {
+	case reply.result != network.OK:
+	case q.multi:
+		reply.created = createdPaths(&body)
+	case q.edits[0].op == create:
+		reply.created = []string{body.string()}
+	}
+	d.session.tell(func(w *watch) { w.answered(q.write, reply) })
 }
 
 func (d *decoder) answered(xid int32) request {

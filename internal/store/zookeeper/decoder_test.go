@@ -60,6 +60,20 @@ func TestRealClientIsUnderstood(t *testing.T) {
 	}
 }
 
+func TestReplyToAPingIsTimed(t *testing.T) {
+	line := storetest.Line(t, storetest.Cluster(t, Store), "/p")
+	took := make(chan time.Duration, 100)
+	defer line.Observe(func(m *network.Message) {
+		if m.Ping && m.Kind == network.Reply {
+			took <- m.Took
+		}
+	})()
+	connectTo(t, line.Addrs, time.Second)
+	if got := <-took; got <= 0 {
+		t.Errorf("it took %s", got)
+	}
+}
+
 func TestClientThatTracksTheEnsembleLearnsItsOwnProxies(t *testing.T) {
 	line := storetest.Line(t, storetest.Cluster(t, Store), "/c")
 	config, stat, err := connectTo(t, line.Addrs, time.Minute).Get(configNode)
@@ -83,7 +97,9 @@ func FuzzDecoder(f *testing.F) {
 	f.Add(slices.Concat(greeting, framed(int32(1), int32(14), int32(13), false)), slices.Concat(welcome, framed(int32(1), int64(9), int32(0), int32(-1))))
 	f.Add([]byte{0, 0, 0, 0, 0xff, 0xff, 0xff, 0xff}, []byte{0, 0, 0, 1, 1, 0, 0, 0, 0})
 	f.Fuzz(func(t *testing.T, up, down []byte) {
-		d := &decoder{session: new(session), ledger: newLedger(func() {})}
+		s := &session{witness: new(witness), link: new(network.Link), resource: "/a"}
+		s.witness.Watch(s.resource, new(testimony))
+		d := &decoder{session: s, ledger: newLedger(func() {})}
 		for dir, data := range [][]byte{up, down} {
 			for m, n := d.Next(network.Direction(dir), data); n > 0; m, n = d.Next(network.Direction(dir), data) {
 				if m != nil && m.Subject != configNode && !bytes.Equal(m.Data, data[:n]) {

@@ -24,6 +24,7 @@ type ensemble struct {
 	members []member
 	ledger  *ledger
 	*admin
+	witness
 }
 
 // member is where one server really listens, and how it reaches each other one.
@@ -96,7 +97,7 @@ func (e *ensemble) wirePeers() error {
 			to, link := &e.members[j], e.site.Backbone
 			quorum := func(c *network.Conn) network.Codec {
 				c.SetDialer(i)
-				return &syncing{ledger: e.ledger}
+				return &syncing{ledger: e.ledger, began: func() { e.site.Upheavals.Add(1) }}
 			}
 			porch, err := e.site.Network.Porch(to.quorum, followerPatience, e.site.Contained)
 			if err != nil {
@@ -153,7 +154,13 @@ func (e *ensemble) configure(dir string, i int) error {
 
 func (e *ensemble) Wipe(server int) error {
 	e.ledger.void()
+	e.wiped()
 	return e.site.Processes[server].Empty("data/version-2")
+}
+
+func (e *ensemble) Remove(ctx context.Context, resource string) error {
+	e.forget(resource)
+	return e.removeAll(ctx, resource)
 }
 
 // listen opens a way to each server's client port on link.
@@ -168,9 +175,9 @@ func (e *ensemble) listen(link *network.Link, codec func(*network.Conn) network.
 }
 
 func (e *ensemble) Connect(link *network.Link, resource string, _ bool) ([]string, store.Session, error) {
-	s := &session{admin: e.admin, link: link, resource: resource}
+	s := &session{admin: e.admin, witness: &e.witness, link: link, resource: resource}
 	link.Observe(s.observe)
-	addrs, err := e.listen(link, func(*network.Conn) network.Codec { return &decoder{session: s, ledger: e.ledger} })
+	addrs, err := e.listen(link, func(c *network.Conn) network.Codec { return &decoder{session: s, ledger: e.ledger, conn: c} })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.addrs = addrs

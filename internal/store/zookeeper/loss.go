@@ -62,6 +62,7 @@ func (l *ledger) void() {
 // may be to the middle of it, and the next packet tells where it goes on.
 type syncing struct {
 	ledger *ledger
+	began  func() // called once: a sync shows that the leader has changed, or had dropped the follower
 	start  reader
 }
 
@@ -70,6 +71,7 @@ func (s *syncing) Next(dir network.Direction, data []byte) (*network.Message, in
 	const diff, truncate, snapshot = 13, 14, 15
 	if missing := epochPacket + syncPacket + kind + zxid - len(s.start); dir == network.Down && missing > 0 {
 		if s.start = append(s.start, data[:min(missing, len(data))]...); len(data) >= missing {
+			s.began()
 			leader, sync, next := s.start[kind:], s.start[epochPacket:], s.start[epochPacket+syncPacket+kind:]
 			switch epoch := epochOf(leader.int64()); sync.int32() {
 			case diff, snapshot:

@@ -42,7 +42,7 @@ func TestOnlyDroppingWhatAClientSawIsALoss(t *testing.T) {
 					}
 				},
 				func() {
-					codec := &syncing{ledger: book}
+					codec := &syncing{ledger: book, began: func() {}}
 					for piece := range slices.Chunk(framed(leaderInfo, c.epoch<<32, []byte{0, 1, 0, 0}, int32(-1), c.how, c.to, int32(-1), int32(-1), int32(2), c.next)[4:], 7) {
 						if m, n := codec.Next(network.Down, piece); n != len(piece) || !slices.Equal(m.Data, piece) {
 							t.Fatalf("%x was not passed on", piece)
@@ -89,8 +89,12 @@ func TestRealServersThatLoseWritesAreNoticed(t *testing.T) {
 
 	first := leader()
 	write(first)
+	upheavals := c.Upheavals.Load()
 	c.Processes[first].Kill()
 	leader()
+	if c.Upheavals.Load() == upheavals {
+		t.Error("the change of leader went unnoticed")
+	}
 	must(c.Processes[first].Start())
 	if must(c.Ready(t.Context())); c.Losses.Load() > 0 {
 		t.Fatal("a failover is taken for a loss")

@@ -21,12 +21,14 @@ const (
 	check            = "check"
 	multi            = "multi"
 	ping             = "ping"
+	closeSession     = "close"
 )
 
 const (
-	opPing      = 11
-	opCreateTTL = 21
-	opClose     = -11
+	opPing           = 11
+	opCreateWithStat = 15
+	opCreateTTL      = 21
+	opClose          = -11
 
 	xidEvent = -1
 	xidPing  = -2
@@ -34,19 +36,23 @@ const (
 
 // opNames gives one name to the opcodes that do the same thing, so that a scenario fits any client.
 var opNames = map[int32]string{
-	1: create, 15: create, 19: create, opCreateTTL: create,
+	1: create, opCreateWithStat: create, 19: create, opCreateTTL: create,
 	2: deleteNode, 3: exists, 4: getData, 5: setData, 6: "getACL", 7: "setACL",
 	8: getChildren, 12: getChildren, 9: "sync", opPing: ping, 13: check, 14: multi, 22: "multiRead",
 	17: "checkWatches", 18: "removeWatches", 101: "setWatches", 105: "setWatches", 106: "addWatch",
-	100: "auth", 102: "sasl", 103: "getEphemerals", 104: "getAllChildrenNumber", opClose: "close",
+	100: "auth", 102: "sasl", 103: "getEphemerals", 104: "getAllChildrenNumber", opClose: closeSession,
 }
 
 var eventNames = map[int32]string{1: "created", 2: "deleted", 3: "dataChanged", 4: "childrenChanged"}
 
-const sessionExpired = "sessionExpired"
+// The results that are treated specially.
+const (
+	noNode         = "noNode"
+	sessionExpired = "sessionExpired"
+)
 
 var resultNames = map[int32]string{
-	0: network.OK, -4: "connectionLoss", -8: "badArguments", -101: "noNode", -102: "noAuth",
+	0: network.OK, -4: "connectionLoss", -8: "badArguments", -101: noNode, -102: "noAuth",
 	-103: "badVersion", -108: "noChildrenForEphemerals", -110: "nodeExists", -111: "notEmpty",
 	-112: sessionExpired, -118: "sessionMoved", -121: "noWatcher",
 }

@@ -18,6 +18,7 @@ import (
 // session follows one client's sessions on the wire.
 type session struct {
 	admin    *admin
+	witness  *witness
 	link     *network.Link
 	resource string
 
@@ -43,7 +44,13 @@ func (s *session) numberOf(id int64) int {
 	return slices.Index(s.ids, id) + 1
 }
 
+// tell calls f with the watch on the client's resource, if there is one.
+func (s *session) tell(f func(*watch)) { s.witness.update(s.resource, f) }
+
 func (s *session) observe(m *network.Message) {
+	if m.Kind == network.Request && !m.Ping {
+		s.tell(func(w *watch) { w.delivered(m) })
+	}
 	if m.Handshake && m.Kind == network.Reply && m.Result == network.OK {
 		body := reader(m.Data[4:])
 		s.mu.Lock()
@@ -78,10 +85,15 @@ func (s *session) Expire(ctx context.Context, fire func()) error {
 			}
 			fired = true
 		})
-		if server++; err == nil && !fired {
+		server++
+		gone := err == nil
+		if gone {
+			s.tell(func(w *watch) { w.expired(current.id) })
+		}
+		if gone && !fired {
 			return true, store.ErrNoTarget
 		}
-		return err == nil, nil
+		return gone, nil
 	})
 }
 
