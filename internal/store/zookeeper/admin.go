@@ -1,10 +1,12 @@
 package zookeeper
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"log"
+	"net"
 	"slices"
 	"sync"
 	"time"
@@ -25,7 +27,7 @@ type admin struct {
 func newAdmin(addrs []string) *admin {
 	return &admin{addrs: addrs, conn: sync.OnceValues(func() (*zk.Conn, error) {
 		conn, _, err := zk.Connect(addrs, adminSession,
-			zk.WithHostProvider(new(rotation)), zk.WithLogger(log.New(io.Discard, "", 0)))
+			zk.WithHostProvider(new(rotation)), zk.WithDialer(dialAfresh), zk.WithLogger(log.New(io.Discard, "", 0)))
 		return conn, err
 	})}
 }
@@ -54,13 +56,47 @@ func (r *rotation) Next() (string, bool) {
 	return r.addrs[0], r.tries%500 == 0 // The library notices its Close only in that sleep.
 }
 
+// dialAfresh hides from a server the last zxid that the client has seen. After a wipe the servers count
+// from the start again, and would refuse the client for ever. It syncs before each read, so it needs no
+// such protection from a server that lags.
+func dialAfresh(network, addr string, timeout time.Duration) (net.Conn, error) {
+	conn, err := net.DialTimeout(network, addr, timeout)
+	if err != nil {
+		return nil, err
+	}
+	return &freshConn{Conn: conn}, nil
+}
+
+// freshConn clears the zxid in its first write, which is the whole handshake.
+type freshConn struct {
+	net.Conn
+	greeted bool
+}
+
+func (c *freshConn) Write(data []byte) (int, error) {
+	const zxidAt, zxidSize = 4 + 4, 8 // after the frame's length and the protocol's version
+	if !c.greeted {
+		c.greeted, data = true, slices.Clone(data)
+		clear(data[zxidAt : zxidAt+zxidSize])
+	}
+	return c.Conn.Write(data)
+}
+
+// refusals are the errors that asking again cannot cure.
+var refusals = []error{zk.ErrInvalidPath, zk.ErrBadArguments, zk.ErrNoAuth}
+
 // do repeats f until the servers have answered it.
 func (a *admin) do(ctx context.Context, f func(*zk.Conn) error) error {
 	conn, err := a.conn()
 	if err != nil {
 		return err
 	}
-	return store.Persist(ctx, func() error { return f(conn) })
+	var last error
+	err = store.Persist(ctx, func() error {
+		last = f(conn)
+		return except(last, refusals...)
+	})
+	return cmp.Or(err, last)
 }
 
 // except drops the errors that mean that there is nothing left to do.
@@ -71,15 +107,24 @@ func except(err error, harmless ...error) error {
 	return err
 }
 
-func (a *admin) exists(ctx context.Context, path string) (found bool) {
-	_ = a.do(ctx, func(conn *zk.Conn) (err error) { // With no answer, it is not found.
-		if _, err = conn.Sync(path); err == nil {
-			found, _, err = conn.Exists(path)
+// stat returns nil for a node that does not exist.
+func (a *admin) stat(ctx context.Context, path string) (stat *zk.Stat, err error) {
+	err = a.do(ctx, func(conn *zk.Conn) error {
+		if _, err := conn.Sync(path); err != nil {
+			return err
+		}
+		found, latest, err := conn.Exists(path)
+		if found && err == nil {
+			stat = latest
 		}
 		return err
 	})
-	return found
+	return stat, err
 }
+
+// sessionOf returns the session that owns a node, or zero. Containers and TTL nodes have no owner. The
+// servers mark them with a negative number in that field, and a session's id starts with its server's small id.
+func sessionOf(stat *zk.Stat) int64 { return max(stat.EphemeralOwner, 0) }
 
 type node struct {
 	path  string
@@ -100,7 +145,7 @@ func (a *admin) walk(ctx context.Context, root string) (nodes []node, err error)
 			} else if err != nil {
 				return err
 			}
-			nodes = append(nodes, node{todo[0], stat.EphemeralOwner})
+			nodes = append(nodes, node{todo[0], sessionOf(stat)})
 			for _, child := range children {
 				todo = append(todo, todo[0]+"/"+child)
 			}

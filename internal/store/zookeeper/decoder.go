@@ -19,6 +19,8 @@ type decoder struct {
 	resumes bool
 	asked   []request   // still unanswered, oldest first
 	pings   []time.Time // when each of the client's own unanswered pings was sent
+
+	persistent persistentWatches
 }
 
 func (d *decoder) Next(dir network.Direction, data []byte) (*network.Message, int) {
@@ -89,8 +91,8 @@ func (d *decoder) request(m *network.Message, r *reader) network.Meaning {
 		d.pings = append(d.pings, q.sent)
 		return q.Meaning
 	}
-	if len(q.edits) > 0 || q.Name == closeSession && d.id != 0 {
-		q.write = &write{message: m, by: d.session.link, conn: d.conn, sent: q.sent, edits: q.edits, multi: q.multi}
+	if edits := q.edits(); len(edits) > 0 || q.Name == closeSession && d.id != 0 {
+		q.write = &write{message: m, by: d.session.link, conn: d.conn, sent: q.sent, edits: edits, multi: q.multi}
 		if q.Name == closeSession {
 			q.write.closes = d.id
 		}
@@ -120,18 +122,20 @@ func (d *decoder) answer(r *reader) (m network.Meaning, wanted bool) {
 	if !q.sent.IsZero() {
 		m.Took = time.Since(q.sent)
 	}
-	if len(q.edits) > 0 {
+	if q.write != nil {
 		d.report(q, outcome{result: m.Result, zxid: zxid, session: d.id}, *r)
 	}
-	m.Waits = q.watches && (code == 0 || q.Name == exists)
+	watching := q.watches || q.reads && d.persistent.cover(q.Subject)
+	m.Waits = watching && (code == 0 || q.Name == exists)
 	if code != 0 {
 		return m, true
 	}
+	d.persistent = d.persistent.after(q)
 	if q.queues {
 		m.Place = zxid
 	}
 	switch {
-	case m.Waits:
+	case q.watches:
 		m.Detail = "watching"
 	case q.multi:
 	case q.Name == create:
@@ -158,7 +162,7 @@ func (d *decoder) report(q request, reply outcome, body reader) {
 	case reply.result != network.OK:
 	case q.multi:
 		reply.created = createdPaths(&body)
-	case q.edits[0].op == create:
+	case q.Name == create || q.Name == createPersistent:
 		reply.created = []string{body.string()}
 	}
 	d.session.tell(func(w *watch) { w.answered(q.write, reply) })

@@ -60,3 +60,10 @@ func (r *reader) bool() bool {
 func (r *reader) bytes() []byte { return r.take(max(0, int(r.int32()))) }
 
 func (r *reader) string() string { return string(r.bytes()) }
+
+func (r *reader) strings() (list []string) {
+	for n := r.int32(); n > 0 && len(*r) > 0; n-- {
+		list = append(list, r.string())
+	}
+	return list
+}

@@ -20,6 +20,10 @@ const (
 	getChildren      = "getChildren"
 	check            = "check"
 	multi            = "multi"
+	multiRead        = "multiRead"
+	addWatch         = "addWatch"
+	setWatches       = "setWatches"
+	removeWatches    = "removeWatches"
 	ping             = "ping"
 	closeSession     = "close"
 )
@@ -38,8 +42,8 @@ const (
 var opNames = map[int32]string{
 	1: create, opCreateWithStat: create, 19: create, opCreateTTL: create,
 	2: deleteNode, 3: exists, 4: getData, 5: setData, 6: "getACL", 7: "setACL",
-	8: getChildren, 12: getChildren, 9: "sync", opPing: ping, 13: check, 14: multi, 22: "multiRead",
-	17: "checkWatches", 18: "removeWatches", 101: "setWatches", 105: "setWatches", 106: "addWatch",
+	8: getChildren, 12: getChildren, 9: "sync", opPing: ping, 13: check, 14: multi, 22: multiRead,
+	17: "checkWatches", 18: removeWatches, 101: setWatches, 105: setWatches, 106: addWatch,
 	100: "auth", 102: "sasl", 103: "getEphemerals", 104: "getAllChildrenNumber", opClose: closeSession,
 }
 

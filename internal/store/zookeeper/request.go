@@ -1,6 +1,7 @@
 package zookeeper
 
 import (
+	"slices"
 	"time"
 
 	"github.com/lockpick/lockpick/internal/network"
@@ -9,11 +10,19 @@ import (
 // request is what a reply needs to know of its request.
 type request struct {
 	network.Meaning
-	xid                    int32
-	sent                   time.Time
-	multi, watches, queues bool
-	edits                  []edit
-	write                  *write // what the witness was told of it, if anything
+	xid           int32
+	sent          time.Time
+	multi, queues bool
+	reads         bool // it asks what a node has, or whether it exists
+	watches       bool
+	adds, removes []persistentWatch
+	parts         []edit
+	write         *write // what the witness was told of it, if anything
+}
+
+// edits returns the parts that change something.
+func (q request) edits() []edit {
+	return slices.DeleteFunc(slices.Clone(q.parts), func(e edit) bool { return e.op == check })
 }
 
 // readRequest reads a whole request.
@@ -35,25 +44,33 @@ func operation(op int32, r *reader) (q request) {
 		q.Routine, q.Ping = true, true
 	case create:
 		e := readCreate(op, r)
-		q.Subject, q.edits = e.path, []edit{e}
+		q.Subject, q.parts = e.path, []edit{e}
 		q.Tentative, q.queues = e.ephemeral, e.ephemeral && e.sequential
 		if !e.ephemeral {
 			q.Name = createPersistent
 		}
 	case exists, getData, getChildren:
-		q.Subject, q.watches = r.string(), r.bool()
+		q.Subject, q.watches, q.reads = r.string(), r.bool(), true
 	case setData:
 		q.Subject = r.string()
-		q.edits = []edit{{op: setData, path: q.Subject}}
 		r.bytes()
-		r.int32()
-	case deleteNode:
+		q.parts = []edit{{op: setData, path: q.Subject, version: r.int32()}}
+	case deleteNode, check:
+		q.Subject, q.Routine = r.string(), q.Name == check
+		q.parts = []edit{{op: q.Name, path: q.Subject, version: r.int32()}}
+	case addWatch:
+		q.Subject, q.watches = r.string(), true
+		q.adds = addedWatches(q.Subject, r)
+	case removeWatches:
 		q.Subject = r.string()
-		q.edits = []edit{{op: deleteNode, path: q.Subject}}
-		r.int32()
-	case check:
-		q.Subject, q.Routine = r.string(), true
-		r.int32()
+		q.removes = removedWatches(q.Subject, r)
+	case setWatches:
+		q.adds = restoredWatches(r)
+	case multiRead:
+		r.take(4 + 1 + 4) // the header of its first part
+		q.Subject, q.reads = r.string(), true
+	case "sync", "getACL", "setACL", "checkWatches", "getEphemerals", "getAllChildrenNumber":
+		q.Subject = r.string()
 	}
 	return q
 }
@@ -61,18 +78,18 @@ func operation(op int32, r *reader) (q request) {
 // transaction names a multi for its first change. One that only checks is a holder's renewal.
 func transaction(r *reader) request {
 	q := request{Meaning: network.Meaning{Name: multi}}
+	var parts []edit
 	for len(*r) > 0 {
 		op, done, _ := r.int32(), r.bool(), r.int32()
 		if done {
 			break
 		}
 		part := operation(op, r)
-		if len(q.edits) == 0 {
+		parts = append(parts, part.parts...)
+		if q.Name == multi || q.Name == check {
 			q = part
-		} else {
-			q.edits = append(q.edits, part.edits...)
 		}
 	}
-	q.multi = true
+	q.multi, q.parts = true, parts
 	return q
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"path"
 	"slices"
 	"sync"
 	"time"
@@ -160,9 +159,4 @@ func (s *session) Owns(ctx context.Context) (owned []string, err error) {
 		}
 	}
 	return owned, err
-}
-
-// Succeeds looks for the usual reasons why a create fails: no parent, or a node of that name.
-func (s *session) Succeeds(ctx context.Context, request *network.Message) bool {
-	return s.admin.exists(ctx, path.Dir(request.Subject)) && !s.admin.exists(ctx, request.Subject)
 }

@@ -86,7 +86,7 @@ func (w *watch) answered(q *write, reply outcome) {
 	w.pending = slices.DeleteFunc(w.pending, func(other *write) bool { return other == q })
 	w.dropUnanswerable()
 	if reply.result != network.OK {
-		if reply.result == noNode && len(q.edits) == 1 && q.edits[0].op != create && !q.multi {
+		if reply.result == noNode && !q.multi && len(q.edits) == 1 && q.edits[0].op != create {
 			w.tree.foundGone(q.edits[0].path, reply.zxid, w.deleter(q.edits[0].path))
 		}
 		return

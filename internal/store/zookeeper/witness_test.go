@@ -231,3 +231,29 @@ func TestRepliesThatOvertakeEachOtherLeaveTheRightOwner(t *testing.T) {
 	acquire(5)
 	w.want(t, "b delete R/lock: deleted", "a create R/lock: added", "b delete R/lock: deleted")
 }
+
+func TestTTLNodeHasATermAndNoSession(t *testing.T) {
+	w := watchResource(t)
+	line, a := w.client(t, "a", time.Minute)
+	long, short := w.resource+"/long", w.resource+"/short"
+	_, err := a.CreateTTL(long, nil, zk.FlagTTL, anyone, time.Hour)
+	succeed(t, err)
+	_, err = a.Set(long, nil, -1)
+	succeed(t, err)
+	_, err = a.CreateContainer(w.resource+"/container", nil, zk.FlagContainer, anyone)
+	succeed(t, err)
+	if owned, err := line.Owns(t.Context()); err != nil || len(owned) > 0 {
+		t.Errorf("its session owns %v, %v", owned, err)
+	}
+	w.want(t, "a create R/long: added for 1h0m0s", "a setData R/long: renewed for 1h0m0s", "a create R/container: added")
+
+	_, err = a.CreateTTL(short, nil, zk.FlagTTL, anyone, 200*time.Millisecond)
+	succeed(t, err)
+	eventually(t, "the node to run out", func() bool {
+		found, _, err := a.Exists(short)
+		return err == nil && !found
+	})
+	_ = a.Delete(short, -1) // It fails, which shows the witness that the node has gone.
+	a.Close()
+	w.want(t, "a create R/short: added for 200ms", "expired R/short: expired")
+}

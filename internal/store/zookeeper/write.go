@@ -7,10 +7,11 @@ import (
 	"github.com/lockpick/lockpick/internal/network"
 )
 
-// edit is one create, setData or delete: a whole request, or a part of a multi.
+// edit is a whole request, or a part of a multi, that changes a node or checks its version.
 type edit struct {
-	op   string // create, setData or deleteNode
-	path string
+	op      string // create, setData, deleteNode or check
+	path    string
+	version int32 // that the node must have, unless this is a create
 
 	// Of a create:
 	ephemeral, sequential bool
@@ -60,7 +61,7 @@ type write struct {
 	by      *network.Link
 	conn    *network.Conn
 	sent    time.Time
-	edits   []edit
+	edits   []edit // with no checks
 	multi   bool
 	closes  int64 // the id of the session that it closes, if any
 

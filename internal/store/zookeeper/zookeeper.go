@@ -79,6 +79,8 @@ var jvmFlags = []string{
 	"-Dorg.slf4j.simpleLogger.showDateTime=true", "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
 	// These log every connection and session, which would cost more than serving them.
 	quiet + "NIOServerCnxn=error", quiet + "RequestThrottler=warn", quiet + "quorum.LearnerSessionTracker=warn",
+	// TTL nodes need this. It only rules out server ids above 254.
+	"-Dzookeeper.extendedTypesEnabled=true",
 	// Empty containers must vanish within a trial, as they do in production within a minute.
 	"-Dznode.container.checkIntervalMs=100", "-Dznode.container.maxPerMinute=1000000",
 }
