@@ -1,6 +1,7 @@
 package drivers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,8 @@ func Start(ctx context.Context, command string) (_ *Driver, err error) {
 	}
 	said, err := d.launch(ctx)
 	if err == nil {
-		if d.Recipe, err = said.recipe(); err != nil {
+		d.Recipe, err = said.recipe()
+		if err = cmp.Or(checkHelloFields(said.line), err); err != nil {
 			err = fmt.Errorf("the driver's hello is wrong: %w", err)
 		}
 	}
@@ -46,9 +48,9 @@ func Start(ctx context.Context, command string) (_ *Driver, err error) {
 	return d, nil
 }
 
-func (d *Driver) launch(ctx context.Context) (_ hello, err error) {
+func (d *Driver) launch(ctx context.Context) (_ reply, err error) {
 	if d.process, err = startProcess(d.command, d.Log()); err != nil {
-		return hello{}, err
+		return reply{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, helloPatience)
 	defer cancel()
@@ -59,7 +61,7 @@ func (d *Driver) launch(ctx context.Context) (_ hello, err error) {
 	if err != nil {
 		d.process.fail(err)
 	}
-	return r.hello, err
+	return r, err
 }
 
 // Log implements recipes.Process.

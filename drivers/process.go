@@ -144,6 +144,9 @@ func (p *process) dispatch(line []byte) {
 		_ = p.broke("answered an unknown id, or one that it had answered already: %.200q", line)
 		return
 	}
+	if c.Op == opHello {
+		r.line = bytes.Clone(line)
+	}
 	c.reply <- r
 }
 

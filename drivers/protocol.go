@@ -7,7 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lockpick/lockpick/internal/spelling"
@@ -67,6 +70,8 @@ type reply struct {
 	Value json.RawMessage `json:"value,omitempty"`
 	Token *int64          `json:"token,omitempty"`
 	hello
+
+	line []byte // as the driver wrote it; kept only for hello
 }
 
 // hello is what a driver says of its recipe.
@@ -81,6 +86,7 @@ type hello struct {
 	Topology   string            `json:"topology,omitempty"`
 	Topologies []string          `json:"topologies,omitempty"` // the others that it can use
 	Versions   map[string]string `json:"versions,omitempty"`
+	Cancels    bool              `json:"cancels,omitempty"` // reserved for a driver that can cancel a call
 }
 
 const needsResource = "resource"
@@ -114,6 +120,34 @@ func (h hello) recipe() (r recipes.Recipe, err error) {
 		err = fmt.Errorf(`"lease_ms": %w`, invalid)
 	}
 	return r, err
+}
+
+// checkHelloFields finds a field that is not known. A misspelt one would turn checks off in silence.
+func checkHelloFields(line []byte) error {
+	var given map[string]json.RawMessage
+	if err := json.Unmarshal(line, &given); err != nil {
+		return err
+	}
+	ofAnyReply, ofHello := fieldNames[reply](), fieldNames[hello]()
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, general := spelling.Lookup(name, ofAnyReply); general {
+			continue
+		}
+		if _, err := spelling.Find("field", name, ofHello); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fieldNames lists the JSON names of a struct's own fields.
+func fieldNames[T any]() (names []string) {
+	for field := range reflect.TypeFor[T]().Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // words puts each word in its proper spelling, and sets err for one that is not known.

@@ -83,6 +83,7 @@ func TestDriverThatFailsWithNoFaultGetsNoVerdict(t *testing.T) {
 		s.driver("hang"):  {"hangs", "check"},
 		`read -r _; echo '{"id":1,"ok":true,"name":"x","store":"redis","kind":"mutx"}'; cat`: {`did you mean "mutex"?`},
 		`read -r _; echo '{"id":1,"ok":true,"name":"x","store":"etcd","kind":"mutex"}'; cat`: {`unknown store "etcd"`},
+		`read -r _; echo '{"id":1,"ok":true,"name":"x","store":"redis","promise":[]}'; cat`:  {`unknown field "promise"; did you mean "promises"?`},
 		scripted(`echo oops >&2; echo Connected; cat`):                                       {"not a reply", "Connected", "oops"},
 		scripted(`echo '{"id":77,"ok":true}'; cat`):                                          {"unknown id"},
 		scripted(`echo '{"id":2,"ok":false,"error":"no such host"}'; cat`):                   {"could not open", "no such host"},

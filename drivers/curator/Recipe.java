@@ -19,28 +19,31 @@ final class Recipe {
 
     private static final List<String> NONE = List.of();
 
+    /** The client keeps its session alive, and with it every hold. */
+    private static final List<String> RENEWING = List.of("renewing");
+
     /** Only a lease or a candidacy can be given up, and a stranger has neither. */
     private static final List<String> STRANGER_RELEASE = List.of("stranger-release");
 
     private static final List<Recipe> ALL = List.of(
-            new Recipe("curator-mutex", "mutex", List.of("fair", "reentrant"), NONE,
+            new Recipe("curator-mutex", "mutex", List.of("fair", "reentrant", "renewing"), NONE,
                     (curator, open) -> new Locks(curator, new InterProcessMutex(curator, path(open)))),
-            new Recipe("curator-semaphore-mutex", "mutex", NONE, NONE,
+            new Recipe("curator-semaphore-mutex", "mutex", RENEWING, NONE,
                     (curator, open) -> new Locks(curator, new InterProcessSemaphoreMutex(curator, path(open)))),
-            new Recipe("curator-rw", "rw", List.of("fair", "reentrant", "downgrade"), NONE, (curator, open) -> {
+            new Recipe("curator-rw", "rw", List.of("fair", "reentrant", "downgrade", "renewing"), NONE, (curator, open) -> {
                 var lock = new InterProcessReadWriteLock(curator, path(open));
                 return new Locks(curator, Map.of("read", lock.readLock(), "write", lock.writeLock()));
             }),
-            new Recipe("curator-semaphore", "semaphore", NONE, STRANGER_RELEASE,
+            new Recipe("curator-semaphore", "semaphore", RENEWING, STRANGER_RELEASE,
                     (curator, open) -> new Locks(curator, new Permits(curator, path(open), open.path("permits").asInt(1)))),
-            new Recipe("curator-multi", "multi", List.of("reentrant"), NONE, (curator, open) -> {
+            new Recipe("curator-multi", "multi", List.of("reentrant", "renewing"), NONE, (curator, open) -> {
                 List<String> paths = Client.strings(open.path("resources"));
                 paths.sort(null); // Curator locks them as given, and two orders can deadlock.
                 return new Locks(curator, new InterProcessMultiLock(curator, paths));
             }),
-            new Recipe("curator-latch", "election", NONE, STRANGER_RELEASE,
+            new Recipe("curator-latch", "election", RENEWING, STRANGER_RELEASE,
                     (curator, open) -> new Election(leadership -> Election.latch(curator, path(open), leadership))),
-            new Recipe("curator-selector", "election", List.of("fair"), STRANGER_RELEASE,
+            new Recipe("curator-selector", "election", List.of("fair", "renewing"), STRANGER_RELEASE,
                     (curator, open) -> new Election(leadership -> Election.selector(curator, path(open), leadership))),
             new Recipe("curator-counter", "counter", NONE, NONE,
                     (curator, open) -> new Counter(curator, path(open))),

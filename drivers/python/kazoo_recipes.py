@@ -133,13 +133,15 @@ class Candidate:
 
     def release(self, mode: str) -> None:
         with self._changed:
-            self._standing = False
+            self._standing, self._failure = False, None
             # A cancel that finds no wait to interrupt would abort the next campaign.
             if self._term and lasts(self._term):
                 self._term.end()
             elif self._running:
                 self._election.cancel()
             self._changed.wait_for(lambda: not self._running)
+            if self._failure:  # The library threw on its way out of the election.
+                raise self._failure
 
     def close(self) -> None:
         disconnect(self._zk)
@@ -193,9 +195,9 @@ def recipe(kind: str, open_client: Callable[[Config], protocol.Lock | protocol.C
 
 
 RECIPES = {
-    "kazoo-lock": recipe("mutex", mutex, "fair"),
-    "kazoo-rw": recipe("rw", read_write, "fair"),
-    "kazoo-semaphore": recipe("semaphore", semaphore),
-    "kazoo-election": recipe("election", Candidate, "fair"),
+    "kazoo-lock": recipe("mutex", mutex, "fair", "renewing"),
+    "kazoo-rw": recipe("rw", read_write, "fair", "renewing"),
+    "kazoo-semaphore": recipe("semaphore", semaphore, "renewing"),
+    "kazoo-election": recipe("election", Candidate, "fair", "renewing"),
     "kazoo-counter": recipe("counter", Counter),
 }

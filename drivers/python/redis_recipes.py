@@ -139,6 +139,7 @@ RECIPES = {
         {
             "store": "redis",
             "kind": "mutex",
+            "promises": ["renewing"],
             "topologies": ["single", "sentinel"],
             "lease_ms": 1000,
             "versions": {"redis-py": redis.__version__},
