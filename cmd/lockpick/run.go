@@ -28,7 +28,7 @@ func runCommand(names *catalog.Catalog) *cobra.Command {
 		Use:   "run SCENARIO...",
 		Short: "Run scenarios: built-in ones by name, or files",
 		Example: `  lockpick run ghost-node leader-failover
-  lockpick run holder-partition --recipe go-zookeeper
+  lockpick run holder-partition --recipe zk-deaf
   lockpick run ghost-node --driver 'python3 driver.py'
   lockpick run random --seed 7 --repeat 5`,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -1,6 +1,7 @@
-about: "samuel/go-zookeeper#20: a holder is cut off for longer than its session, and its lock cannot tell it."
+about: "samuel/go-zookeeper#20: a holder is cut off for longer than its session, and its lock cannot tell it. Only a client that listens to its connection is safe."
 recipes:
-  go-zookeeper: exclusion
+  zk-deaf: exclusion
+  go-zookeeper: pass
   zk-fair: pass
 bound: 2s
 steps:

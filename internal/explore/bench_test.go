@@ -56,7 +56,7 @@ var failures = []struct {
 	recipe string
 	bugs   []failure
 }{
-	{"go-zookeeper", []failure{{1, "orphan/"}, {2, "exclusion/(holding|idle|release)"}, {3, "exclusion/acquire-ok"}, {4, "progress/release-error"}}},
+	{"go-zookeeper", []failure{{1, "orphan/"}, {3, "exclusion/acquire-ok"}, {4, "progress/release-error"}}},
 	{"kazoo-rw", []failure{{5, "progress/"}}},
 	{"kazoo-counter", []failure{{6, "count/"}}},
 	{"curator-latch", []failure{{7, "exclusion/"}, {8, "progress/"}}},

@@ -25,7 +25,7 @@ func goZooKeeper() recipes.Recipe {
 		About:    "the Lock of github.com/go-zookeeper/zk, unmodified",
 		Store:    "zookeeper",
 		Kind:     recipes.Mutex,
-		Promises: []recipes.Promise{recipes.Fair},
+		Promises: []recipes.Promise{recipes.Fair, recipes.Renewing},
 		Lacks:    []recipes.Feature{recipes.Timeout},
 		Lease:    time.Second,
 		Open:     openGoZooKeeper,
@@ -33,12 +33,19 @@ func goZooKeeper() recipes.Recipe {
 }
 
 type goZooKeeperLock struct {
-	conn *zk.Conn
-	lock *zk.Lock
-	held atomic.Bool
+	conn    *zk.Conn
+	path    string
+	lock    *zk.Lock
+	session int64 // the one that the latest grant came in
+	held    atomic.Bool
+}
+
+func (l *goZooKeeperLock) newLock() *zk.Lock {
+	return zk.NewLock(l.conn, l.path, zk.WorldACL(zk.PermAll))
 }
 
 func openGoZooKeeper(ctx context.Context, config recipes.Config) (recipes.Client, error) {
+	l := &goZooKeeperLock{path: config.Resource}
 	connected := make(chan struct{})
 	announce := sync.OnceFunc(func() { close(connected) })
 	conn, _, err := zk.Connect(config.Servers, config.Lease,
@@ -46,8 +53,12 @@ func openGoZooKeeper(ctx context.Context, config recipes.Config) (recipes.Client
 		zk.WithMaxConnBufferSize(zkRequestBuffer),
 		zk.WithMaxBufferSize(zkReplyBuffer),
 		zk.WithEventCallback(func(event zk.Event) {
-			if event.State == zk.StateHasSession {
+			switch {
+			case event.Type != zk.EventSession:
+			case event.State == zk.StateHasSession:
 				announce()
+			default:
+				l.held.Store(false)
 			}
 		}),
 	)
@@ -56,7 +67,9 @@ func openGoZooKeeper(ctx context.Context, config recipes.Config) (recipes.Client
 	}
 	select {
 	case <-connected:
-		return &goZooKeeperLock{conn: conn, lock: zk.NewLock(conn, config.Resource, zk.WorldACL(zk.PermAll))}, nil
+		l.conn = conn
+		l.lock = l.newLock()
+		return l, nil
 	case <-ctx.Done():
 		go conn.Close() // it waits a second for a reply that will not come
 		return nil, fmt.Errorf("connect to %v: %w", config.Servers, ctx.Err())
@@ -68,22 +81,32 @@ func (l *goZooKeeperLock) Acquire(context.Context, recipes.Mode, time.Duration) 
 	if err := l.lock.Lock(); err != nil {
 		return recipes.Grant{}, err
 	}
+	l.session = l.conn.SessionID()
 	l.held.Store(true)
+	if l.conn.State() != zk.StateHasSession { // The callback may have been told already.
+		l.held.Store(false)
+	}
 	return recipes.Grant{Held: true}, nil
 }
 
-// Check says yes until the release, since the Lock has no signal of loss.
+// Check says yes from the grant until the release, or until the connection reports a disconnect or an
+// expiry. The Lock itself has no signal of loss.
 func (l *goZooKeeperLock) Check(context.Context, recipes.Mode) (bool, error) {
 	return l.held.Load(), nil
 }
 
 func (l *goZooKeeperLock) Release(context.Context, recipes.Mode) error {
 	l.held.Store(false)
-	// When the library says that nothing is held, there is nothing to try again.
-	if err := l.lock.Unlock(); !errors.Is(err, zk.ErrNotLocked) {
+	switch err := l.lock.Unlock(); {
+	case err == nil, errors.Is(err, zk.ErrNotLocked): // With nothing held, there is nothing to try again.
+		return nil
+	case l.conn.SessionID() != l.session:
+		// The connection has reported an expiry. The node went with that session, and so does its Lock.
+		l.lock = l.newLock()
+		return nil
+	default:
 		return err
 	}
-	return nil
 }
 
 func (l *goZooKeeperLock) Close() error {

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store/storetest"
 	"github.com/lockpick/lockpick/internal/store/zookeeper"
 	"github.com/lockpick/lockpick/recipes"
@@ -11,7 +12,7 @@ import (
 
 func TestMain(m *testing.M) { storetest.Main(m) }
 
-func TestGoZooKeeperSaysYesFromGrantToRelease(t *testing.T) {
+func TestGoZooKeeperSaysYesFromGrantToReleaseOrLoss(t *testing.T) {
 	ctx, cluster := t.Context(), storetest.Cluster(t, zookeeper.Store)
 	resource := cluster.Resource()
 	line := storetest.Line(t, cluster, resource)
@@ -34,5 +35,27 @@ func TestGoZooKeeperSaysYesFromGrantToRelease(t *testing.T) {
 	after("release", lock.Release(ctx, recipes.Write), false)
 	_, err = lock.Acquire(ctx, recipes.Write, 0)
 	after("acquire again", err, true)
-	after("expire", line.Expire(ctx, nil), true)
+
+	// A reconnect shows that the client has noticed, and must not bring the hold back.
+	reconnected := make(chan struct{}, 10)
+	line.Observe(func(m *network.Message) {
+		if m.Handshake && m.Kind == network.Reply && m.Result == network.OK {
+			reconnected <- struct{}{}
+		}
+	})
+	line.Cut()
+	<-reconnected
+	after("a lost connection", nil, false)
+	after("release in the same session", lock.Release(ctx, recipes.Write), false)
+
+	_, err = lock.Acquire(ctx, recipes.Write, 0)
+	after("acquire after the loss", err, true)
+	if err := line.Expire(ctx, nil); err != nil {
+		t.Fatal(err)
+	}
+	<-reconnected
+	after("expire", nil, false)
+	after("release in a new session", lock.Release(ctx, recipes.Write), false)
+	_, err = lock.Acquire(ctx, recipes.Write, 0)
+	after("acquire after the expiry", err, true)
 }

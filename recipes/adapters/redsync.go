@@ -45,7 +45,9 @@ func (l redsyncLock) obtain(ctx context.Context, wait bool) (time.Time, error) {
 		lock = l.mutex.LockContext
 	}
 	err := lock(ctx)
-	if errors.Is(err, redsync.ErrFailed) || is[*redsync.ErrTaken](err) {
+	// An even number of servers can split, so that all answer and neither side has a majority.
+	split := is[*redsync.ErrNodeTaken](err) && !is[*redsync.RedisError](err)
+	if errors.Is(err, redsync.ErrFailed) || is[*redsync.ErrTaken](err) || split {
 		err = rediskey.ErrBusy
 	}
 	return l.mutex.Until(), err

@@ -36,6 +36,7 @@ type watchdog struct {
 
 // watched completes the recipe of a library's Redis mutex.
 func watched(recipe recipes.Recipe, build func(redisadapt.Primaries, recipes.Config) expiring) recipes.Recipe {
+	recipe.Promises = append(recipe.Promises, recipes.Renewing)
 	return redisadapt.Mutex(recipe, redisadapt.Timeout,
 		func(primaries redisadapt.Primaries, config recipes.Config) (adapt.Locker[*rediskey.Hold], io.Closer, error) {
 			w := &watchdog{ttl: config.Lease, lock: build(primaries, config)}

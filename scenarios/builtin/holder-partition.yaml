@@ -4,7 +4,8 @@ recipes:
   zk-fair: pass
   zk-rw: pass
   zk-latch: pass
-  go-zookeeper: exclusion
+  go-zookeeper: pass
+  zk-deaf: exclusion
 steps:
   - acquire: a
   - acquire: b
