@@ -18,6 +18,7 @@ import (
 	"github.com/lockpick/lockpick/nemesis"
 	"github.com/lockpick/lockpick/recipes"
 	"github.com/lockpick/lockpick/recipes/flawed"
+	"github.com/lockpick/lockpick/recipes/shapes"
 	"github.com/lockpick/lockpick/recipes/sound"
 	"github.com/lockpick/lockpick/scenarios"
 )
@@ -45,7 +46,7 @@ func New(others ...recipes.Recipe) *Catalog {
 	for _, family := range drivers.Families {
 		others = slices.Concat(others, family.Recipes)
 	}
-	return &Catalog{Recipes: slices.Concat(sound.Recipes(), others, flawed.Recipes()), started: map[string]*drivers.Driver{}}
+	return &Catalog{Recipes: slices.Concat(sound.Recipes(), shapes.Recipes(), others, flawed.Recipes()), started: map[string]*drivers.Driver{}}
 }
 
 // Recipe finds a recipe by name, and starts its driver if it is in one.
