@@ -13,5 +13,5 @@ func Recipes() []recipes.Recipe {
 		fixedTerm(), ownerHash(), blockingPop(), pubSub(), transaction(),
 		sortedSet(), fairQueue(), marker(), tracking(), sessionPerHold(),
 	}
-	return shapes
+	return append(shapes, heldOut()...)
 }
