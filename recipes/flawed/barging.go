@@ -19,7 +19,7 @@ func barging() recipes.Recipe {
 	recipe := withSteps("zk-barging", "promises to be fair, but lets the newest waiter go first", func(steps *queue.Steps) {
 		steps.Look, steps.Wait, steps.Leave = grabSeat, awaitAnyChange, leaveSeat
 	})
-	recipe.Promises = []recipes.Promise{recipes.Fair, recipes.Reentrant}
+	recipe.Promises = []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Renewing}
 	return recipe
 }
 

@@ -22,7 +22,7 @@ func noSecondLook() recipes.Recipe {
 				recipes.Read: owner.Handle(queue.Read), recipes.Write: owner.Handle(queue.Write),
 			})
 		})
-	recipe.Promises = []recipes.Promise{recipes.Reentrant} // a token would come from the listing that it skips
+	recipe.Promises = []recipes.Promise{recipes.Reentrant, recipes.Renewing} // a token would come from the listing that it skips
 	return recipe
 }
 

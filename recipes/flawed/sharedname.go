@@ -21,7 +21,7 @@ func sharedName() recipes.Recipe {
 			}
 			return adapt.Exclusive(client, config.Lease, &candidate{line: line})
 		})
-	recipe.Promises = []recipes.Promise{recipes.Fair, recipes.Fenced}
+	recipe.Promises = []recipes.Promise{recipes.Fair, recipes.Fenced, recipes.Renewing}
 	return recipe
 }
 

@@ -14,6 +14,7 @@ func redisPlain() recipes.Recipe {
 		Name:       "redis",
 		About:      "SET NX PX with a unique value, renewal, and compare-and-delete",
 		Topologies: []string{redisadapt.Single, redisadapt.Sentinel},
+		Promises:   []recipes.Promise{recipes.Renewing},
 	}, func(recipes.Config) []redis.Option { return nil })
 }
 
@@ -22,7 +23,7 @@ func redisWait() recipes.Recipe {
 		Name:       "redis-wait",
 		About:      "a Redis lock that waits for every replica, and has a fencing token",
 		Topologies: []string{redisadapt.Sentinel, redisadapt.Single},
-		Promises:   []recipes.Promise{recipes.Fenced},
+		Promises:   []recipes.Promise{recipes.Fenced, recipes.Renewing},
 	}, func(config recipes.Config) []redis.Option { return []redis.Option{redis.WithReplicas(config.Replicas)} })
 }
 

@@ -14,7 +14,7 @@ func zkFair() recipes.Recipe {
 		Name:     "zk-fair",
 		About:    "a queue in which each waiter watches only the one before it",
 		Kind:     recipes.Mutex,
-		Promises: []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced},
+		Promises: []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced, recipes.Renewing},
 	}, func(client *zk.Client, config recipes.Config) recipes.Client {
 		return adapt.Exclusive(client, config.Lease, client.Mutex(config.Resource))
 	})
@@ -25,7 +25,7 @@ func zkHerd() recipes.Recipe {
 		Name:     "zk-herd",
 		About:    "one node that all race for, so each release wakes every waiter",
 		Kind:     recipes.Mutex,
-		Promises: []recipes.Promise{recipes.Reentrant, recipes.Fenced},
+		Promises: []recipes.Promise{recipes.Reentrant, recipes.Fenced, recipes.Renewing},
 	}, func(client *zk.Client, config recipes.Config) recipes.Client {
 		return adapt.Exclusive(client, config.Lease, client.HerdMutex(config.Resource))
 	})
@@ -36,7 +36,7 @@ func zkReadWrite() recipes.Recipe {
 		Name:     "zk-rw",
 		About:    "readers share, in queue order, and a writer may downgrade",
 		Kind:     recipes.ReadWrite,
-		Promises: []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced, recipes.Downgrade},
+		Promises: []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced, recipes.Downgrade, recipes.Renewing},
 	}, func(client *zk.Client, config recipes.Config) recipes.Client {
 		rw := client.RWMutex(config.Resource)
 		return adapt.New(client, config.Lease, map[recipes.Mode]adapt.Locker[*zk.Hold]{recipes.Read: rw.Reader(), recipes.Write: rw.Writer()})
@@ -45,9 +45,10 @@ func zkReadWrite() recipes.Recipe {
 
 func zkSemaphore() recipes.Recipe {
 	return onZooKeeper(recipes.Recipe{
-		Name:  "zk-semaphore",
-		About: "a queue in which the first few all hold",
-		Kind:  recipes.Semaphore,
+		Name:     "zk-semaphore",
+		About:    "a queue in which the first few all hold",
+		Kind:     recipes.Semaphore,
+		Promises: []recipes.Promise{recipes.Renewing},
 	}, func(client *zk.Client, config recipes.Config) recipes.Client {
 		return adapt.Exclusive(client, config.Lease, &permits{semaphore: client.Semaphore(config.Resource, adapt.Permits(config))})
 	})
@@ -55,9 +56,10 @@ func zkSemaphore() recipes.Recipe {
 
 func zkMulti() recipes.Recipe {
 	return onZooKeeper(recipes.Recipe{
-		Name:  "zk-multi",
-		About: "several locks, all or none, taken in sorted order",
-		Kind:  recipes.Multi,
+		Name:     "zk-multi",
+		About:    "several locks, all or none, taken in sorted order",
+		Kind:     recipes.Multi,
+		Promises: []recipes.Promise{recipes.Renewing},
 	}, func(client *zk.Client, config recipes.Config) recipes.Client {
 		return adapt.Exclusive(client, config.Lease, client.MultiLock(adapt.Resources(config)...))
 	})
@@ -114,7 +116,7 @@ func instanceIDs(instances []zk.Instance) (ids []string) {
 }
 
 func election(name, about string, open func(client *zk.Client, path string) elector) recipes.Recipe {
-	recipe := recipes.Recipe{Name: name, About: about, Kind: recipes.Election, Promises: []recipes.Promise{recipes.Fair, recipes.Fenced}}
+	recipe := recipes.Recipe{Name: name, About: about, Kind: recipes.Election, Promises: []recipes.Promise{recipes.Fair, recipes.Fenced, recipes.Renewing}}
 	return onZooKeeper(recipe, func(client *zk.Client, config recipes.Config) recipes.Client {
 		return adapt.Exclusive(client, config.Lease, &candidate{open: func() elector { return open(client, config.Resource) }})
 	})
