@@ -38,6 +38,10 @@ func Recipes() []recipes.Recipe {
 		redisBlindDelete(), redisLateExpire(), redisBlindRenew(), redisReplyClock(),
 		redisSplitDelete(),
 		redisDeadWatchdog(),
+		redisStaleGrant(),
+		redisNoRenewal(),
+		redisWrongType(),
+		redisNoDelete(),
 	}
 }
 
@@ -54,7 +58,7 @@ func mutex[H adapt.Hold](name, about string, build func(queue.Line) adapt.Locker
 	recipe := onZooKeeper(name, about, recipes.Mutex, func(client *session.Client, config recipes.Config) recipes.Client {
 		return adapt.Exclusive(client, config.Lease, build(queue.NewLine(client, config.Resource)))
 	})
-	recipe.Promises = []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced}
+	recipe.Promises = []recipes.Promise{recipes.Fair, recipes.Reentrant, recipes.Fenced, recipes.Renewing}
 	return recipe
 }
 

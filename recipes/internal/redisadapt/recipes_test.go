@@ -15,9 +15,13 @@ import (
 
 var trusted = []string{"redis", "redis-wait", "redsync", "redislock"}
 
+// neverUnlock are the flawed recipes whose mistake shows at every release.
+var neverUnlock = []string{"redis-wrong-type", "redis-no-delete"}
+
 func TestEveryRecipeLocksUntilProvoked(t *testing.T) {
 	t.Parallel()
-	each(t, slices.Collect(maps.Keys(all)), func(t *testing.T, name string) {
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(all)), func(name string) bool { return slices.Contains(neverUnlock, name) })
+	each(t, names, func(t *testing.T, name string) {
 		s := onOneServer(t, name, time.Minute)
 		a, b := s.join(), s.join()
 		if !a.gets(0) || !a.believes() {
@@ -127,6 +131,26 @@ var triggers = map[string]func(scene) bool{
 		b := s.join().takes()
 		answer.deliver()
 		return <-granted && a.believes() && b.believes()
+	},
+	"redis-stale-grant": func(s scene) bool {
+		a, b, granted := s.join().takes(), s.join(), make(chan bool)
+		go func() { granted <- b.gets(patience) }()
+		time.Sleep(lease)
+		a.releases()
+		return <-granted && !b.believes()
+	},
+	"redis-no-renewal": func(s scene) bool {
+		a := s.join().takes()
+		time.Sleep(lease)
+		return !a.believes()
+	},
+	"redis-wrong-type": func(s scene) bool {
+		return s.join().takes().lock.Release(s.t.Context(), recipes.Write) != nil
+	},
+	"redis-no-delete": func(s scene) bool {
+		a, b := s.join().takes(), s.join()
+		a.releases()
+		return !b.gets(0)
 	},
 	"redsync": func(s scene) bool {
 		first, a := s.join().takes(), s.join()

@@ -1,0 +1,4 @@
+recipes: {redis-wrong-type: release, redis: pass}
+steps:
+  - acquire: a
+  - release: a
