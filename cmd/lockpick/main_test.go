@@ -21,6 +21,10 @@ func TestMain(m *testing.M) {
 		serveWithFlaw(os.Args[2], append(os.Args, "redis")[3])
 		return
 	}
+	if len(os.Args) > 2 && os.Args[1] == asTestLock {
+		serveTestLock(os.Args[2])
+		return
+	}
 	if len(os.Args) > 3 && os.Args[1] == asGoTest {
 		goTest(os.Args[2], os.Args[3], os.Args[4:])
 	}
