@@ -12,7 +12,7 @@ import (
 func TestCompare(t *testing.T) {
 	t.Parallel()
 	s := newSession(t)
-	all := s.result(0, "compare", "go-zookeeper", "redis", "--scenario", "paused-holder", "--scenario", "ghost-node", "--rtt", "4ms")
+	all := s.result(0, "compare", "zk-deaf", "redis", "--scenario", "paused-holder", "--scenario", "ghost-node", "--rtt", "4ms")
 	c := all.Comparison
 	zk, redis := c.Recipes[0], c.Recipes[1]
 	if want := []result.Cell{{Scenario: "paused-holder", Verdict: "pass", LostUpdates: 1}, {Scenario: "ghost-node", Lacks: "create reply"}}; !reflect.DeepEqual(redis.Cells, want) {
