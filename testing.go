@@ -138,6 +138,9 @@ func (x *test) tell(t *testing.T, run result.Run) {
 		}
 	}
 	report.NewTerminal(t.Output()).Run(run)
+	for _, line := range report.Renamings(x.output.Known.Renamed([]result.Run{run})) {
+		t.Log(line)
+	}
 }
 
 // keep moves the evidence of a run out of the test's temporary folder.

@@ -90,7 +90,7 @@ func (t *trial) answer(m *moment) error {
 		t.confirm(h, asked)
 	default:
 		m.meaning, m.hold, h.lost = saidNo, h, true
-		t.lostUntouched = t.lostUntouched || !t.touched(c, h.granted)
+		t.lostUntouched = t.lostUntouched || !t.touched(c, h.granted) && !t.termIsUp(h)
 		c.write(t.now, entry{text: "says it no longer holds", read: h.mode == recipes.Read})
 	}
 	return nil

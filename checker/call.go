@@ -24,6 +24,14 @@ type call struct {
 	hold    *hold // what the client already held in this mode
 	under   *hold // for a read, the write that the client already held
 	diary   diary // the client's, when the call returned
+
+	afterLoss bool // it is an acquire by a client that has lost its hold, and not yet released it
+	inner     bool // it is a release that leaves its hold with more to release
+	owned     bool // it is a release by a holder that, as far as anyone knew, still owned the lock
+
+	footprint  *footprint
+	lastChange *change       // that its requests have made
+	lastAsked  time.Duration // when it sent the latest request that was answered before it returned
 }
 
 func (c *call) pending() bool { return c != nil && c.outcome == "" }
@@ -61,7 +69,13 @@ func (t *trial) invoke(m *moment) {
 	m.meaning, m.call = invoked, last
 	if !repeats || !m.Again || m.F != history.Acquire {
 		m.call = &call{use: u, f: m.F, began: t.now, probe: m.Probe}
-		c.call = m.call
+		c.call, t.latestCaller = m.call, c
+		if t.terms.Witnessed {
+			c.calls = recent(c.calls, m.call, callsKept)
+		}
+		if t.election() && m.F == history.Acquire && last != nil && last.f == history.Acquire {
+			m.call.inherit(last)
+		}
 		c.excuses = slices.DeleteFunc(c.excuses, func(f *fault) bool { return f.healed.reached() })
 		c.write(t.now, entry{text: m.F, read: u.mode == recipes.Read})
 	}
@@ -73,6 +87,7 @@ func (t *trial) invoke(m *moment) {
 		// Only a sound hold can be nested in. Joining a new grant to any other would claim that
 		// the client held all the while between them.
 		if h != nil && (h.lost || h.shaky) {
+			m.call.afterLoss = h.lost && h.depth > 0 && !t.election()
 			h.drop()
 			h = nil
 		}
@@ -84,7 +99,9 @@ func (t *trial) invoke(m *moment) {
 	// To try a failed release again undoes no further acquire. A check in between shows that the
 	// client went on holding instead, and that this is its next release.
 	case !repeats || last.ended.before(h.asked):
+		m.call.owned = t.terms.Witnessed && t.owns(h)
 		h.depth--
+		m.call.inner, u.lock.released = h.depth > 0, m.call
 	}
 	m.call.hold, m.hold = h, h
 }

@@ -3,6 +3,7 @@ package checker
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/recipes"
@@ -10,14 +11,16 @@ import (
 
 // client is the state of one process.
 type client struct {
-	process history.Process
-	name    string
-	lock    *lock // the one it last used
-	call    *call // its latest acquire or release
-	failing *call // the first of its latest calls, if they all ended in errors
-	holds   []*hold
-	crashed bool
-	seen    instant // its latest event
+	process  history.Process
+	name     string
+	lock     *lock           // the one it last used
+	call     *call           // its latest acquire or release
+	failing  *call           // the first of its latest calls, if they all ended in errors
+	calls    []*call         // the latest, if there is a witness
+	answered []time.Duration // when the latest of its requests were sent that have been answered
+	holds    []*hold
+	crashed  bool
+	seen     instant // its latest event
 
 	asks      []ask // checks that await an answer, oldest first
 	abandoned int   // checks whose answers, should they come, are ignored
@@ -35,6 +38,11 @@ type lock struct {
 	hits     []*cause // the latest faults on its clients
 	resource resource
 	guards   bool // a counter or a cache has been used under it
+
+	stakes   map[entryID][]*stake
+	changes  []*change // the latest
+	gap      instant   // the latest at which the witness may have missed a change
+	released *call     // the latest release by a holder
 
 	unjudged []*hold // in order of grant
 	judged   int64   // the marks before this position have been settled
@@ -94,6 +102,13 @@ func without[T comparable](list []T, item T) []T {
 		return slices.Delete(list, i, i+1)
 	}
 	return list
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
 
 func filter[T any](list []T, keep func(T) bool) (kept []T) {

@@ -96,6 +96,7 @@ func (b *countBook) observe(j judge, m *moment) {
 	case m.Type == history.Fail:
 		b.pending = without(b.pending, m.call)
 	case m.Type == history.OK && whole:
+		j.exercise()
 		b.pending = without(b.pending, m.call)
 		if b.readings = append(b.readings, reading{m.call, value}); len(b.readings) > 2*b.waiting+j.unjudged.batch {
 			b.judge(j)
@@ -166,7 +167,11 @@ func count(t tally, r reading) (tally, bool) {
 
 func reportCount(j judge, t tally, r reading) {
 	c := r.call
-	j.report(breach{at: instant{c.ended.pos + 1, c.ended.time}, lock: c.lock, client: c.client, call: c, tell: func() telling {
+	mechanism := "count/count-goes-back"
+	if r.value > t.last.value+r.adds() {
+		mechanism = "count/adds-twice"
+	}
+	j.report(breach{at: instant{c.ended.pos + 1, c.ended.time}, lock: c.lock, client: c.client, call: c, mechanism: mechanism, tell: func() telling {
 		why := "no order of the calls gives that"
 		switch most := t.last.value + r.adds() + int64(len(t.unknown)); {
 		case r.value > most:

@@ -1,6 +1,12 @@
 package checker
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/recipes"
+)
 
 // room is the state of exclusion's model: who is in, by the latest mark of each.
 type room struct {
@@ -19,7 +25,11 @@ func watchExclusion(j judge) watcher {
 		return watchStrict(j)
 	}
 	rooms := table[*lock, room]{}
-	return watcher{settle: func(l *lock, marks []mark) {
+	observe := func(m *moment) {
+		j.noteContention(m)
+		j.noteTakeover(m)
+	}
+	return watcher{observe: observe, settle: func(l *lock, marks []mark) {
 		r := rooms.of(l)
 		*r = decide(admit(j.terms.Permits), *r, marks, func(r room, m mark) { reportOverlap(j, r, m) })
 		j.counts.ExcusedOverlaps += r.excusedOverlaps
@@ -27,6 +37,20 @@ func watchExclusion(j judge) watcher {
 			delete(rooms, l)
 		}
 	}}
+}
+
+// noteContention sees whether an acquire meets a lock that it must not be given.
+func (j judge) noteContention(m *moment) {
+	if m.meaning == granted && m.call.under != nil {
+		j.exercisePromise(recipes.Downgrade)
+	}
+	if j.watchers[j.index].exercised || m.F != history.Acquire || m.call == nil {
+		return
+	}
+	rivals := filter(m.lock.holds, func(h *hold) bool { return h.conflicts(m.call.use) && h.claims() })
+	if len(rivals) >= j.terms.Permits {
+		j.exercise()
+	}
 }
 
 // admit is the model of a lock with so many permits.
@@ -70,7 +94,7 @@ func reportOverlap(j judge, r room, m mark) {
 			}
 		}
 	}
-	j.report(m.breach(h.outlived(m.at) || certain < j.terms.Permits, func() telling {
+	b := m.breach(h.outlived(m.at) || certain < j.terms.Permits, func() telling {
 		them, first := names(rivals), rivals[0]
 		told := telling{holds: append([]*hold{h}, rivals...)}
 		proof := fmt.Sprintf("(%s confirmed its hold at %v)", first.client.name, rounded(first.yes.time))
@@ -82,5 +106,7 @@ func reportOverlap(j judge, r room, m mark) {
 			told.last = fmt.Sprintf("should know by now, but says yes until %v, beside %s", rounded(h.yes.time), them)
 		}
 		return told
-	}).among(rivals[0].client, h.client))
+	}).among(rivals[0].client, h.client)
+	b.mechanism = j.mechanismOfOverlap(&b, append(slices.Clip(rivals), h)...)
+	j.report(b)
 }

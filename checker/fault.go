@@ -59,6 +59,10 @@ func (t *trial) nemesisEvent(m *moment) error {
 	case m.Type == history.Invoke:
 		n.set = append(n.set, &fault{name: m.F, number: m.Fault, random: m.Random})
 		n.randomSet = n.randomSet || m.Random
+	case m.Inapplicable:
+		if f := n.take(m); !f.random {
+			t.notes = appendNew(t.notes, fmt.Sprintf("the %s fault had nothing to hit, so it does not apply", f.name))
+		}
 	default:
 		t.missed(n.take(m))
 	}

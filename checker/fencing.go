@@ -15,8 +15,11 @@ type podium [2]*hold
 
 // watchFencing finds tokens that fail to rise, and updates lost in spite of them.
 func watchFencing(j judge) watcher {
-	if !j.promises(recipes.Fenced) || !j.exclusive() {
+	if !j.promises(recipes.Fenced) {
 		return watcher{}
+	}
+	if !j.exclusive() {
+		return unjudgeable
 	}
 	fences := table[*lock, fence]{}
 	return watcher{
@@ -24,6 +27,10 @@ func watchFencing(j judge) watcher {
 			entries := filter(marks, func(m mark) bool { return m.first && m.hold.call.outermost() })
 			f := fences.of(l)
 			*f = decide(fence.step, *f, entries, func(f fence, m mark) { reportToken(j, m, f.toBeat(m.hold)) })
+			if f.all[1] != nil {
+				j.exercise()
+				j.exercisePromise(recipes.Fenced)
+			}
 		},
 		observe: func(m *moment) {
 			if m.overwritten != nil {
@@ -66,21 +73,30 @@ func (p podium) with(h *hold) podium {
 	return p
 }
 
+const tokenDoesNotRise = "fencing/token-does-not-rise"
+
 func reportToken(j judge, m mark, rival *hold) {
 	h := m.hold
-	j.report(m.breach(h.outlived(m.at), func() telling {
+	b := m.breach(h.outlived(m.at), func() telling {
 		tokens := fmt.Sprintf("token %d, which is not above %s's earlier %d", h.token, rival.client.name, rival.token)
 		return telling{
 			message: fmt.Sprintf("%s %s with %s", h.client.name, j.won(h), tokens),
 			last:    "holds with " + tokens,
 			holds:   []*hold{h, rival},
 		}
-	}))
+	})
+	b.mechanism, b.follows = tokenDoesNotRise, followsOverlap
+	if h.call.lastAsked > 0 && h.call.lastAsked < rival.granted.time && j.faultDuring(h) {
+		// Its token was right when the store gave it. The grant was out of date by the time that it came.
+		b = b.among(h.client)
+		b.mechanism = j.mechanismOfOverlap(&b, h)
+	}
+	j.report(b)
 }
 
 func reportLostUpdate(j judge, m *moment) {
 	old := m.overwritten
-	j.report(j.breach(m, false, func() telling {
+	b := j.breach(m, false, func() telling {
 		told := telling{
 			message: fmt.Sprintf("%s wrote %s over %d in spite of its token, and an update was lost",
 				m.client.name, m.Value, old.value),
@@ -90,5 +106,7 @@ func reportLostUpdate(j judge, m *moment) {
 			told.calls = []*call{old.writer.call}
 		}
 		return told
-	}))
+	})
+	b.mechanism, b.follows = tokenDoesNotRise, []string{"fencing", "notice", "exclusion"}
+	j.report(b)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path"
 	"slices"
+
+	"github.com/lockpick/lockpick/history"
 )
 
 // breach is one instance of a broken guarantee.
@@ -20,6 +22,10 @@ type breach struct {
 	suspect bool
 	// unless names a guarantee that explains this breach if it broke on the same lock.
 	unless string
+	// mechanism is how it came about. A breach that follows from one of certain other guarantees, if that
+	// broke on the same lock, takes that one's.
+	mechanism string
+	follows   []string
 	// tell is called only for the first breach of its kind: a broken lock can breach a million times.
 	tell func() telling
 }
@@ -46,6 +52,10 @@ type finding struct {
 	cause   *cause
 	suspect bool
 	unless  site
+
+	lock      *lock
+	mechanism string
+	follows   []string
 }
 
 // site is a guarantee on one lock.
@@ -59,12 +69,13 @@ type kind struct {
 	guarantee string
 	suspect   bool
 	unless    site
+	mechanism string
 	id        string
 	open      *call // stands in for the id while the call's outcome is not known
 }
 
 func (f *finding) kind() kind {
-	k := kind{guarantee: f.Guarantee, suspect: f.suspect, unless: f.unless}
+	k := kind{guarantee: f.Guarantee, suspect: f.suspect, unless: f.unless, mechanism: f.mechanism}
 	if f.cause.open() {
 		k.open = f.cause.call
 	} else {
@@ -75,31 +86,38 @@ func (f *finding) kind() kind {
 
 // absorb counts another finding in, and keeps the better story: a certain one, then the earlier.
 func (f *finding) absorb(o *finding) {
-	count := f.Count + o.Count
+	count, former := f.Count+o.Count, f.FormerIDs
+	for _, id := range o.FormerIDs {
+		former = appendNew(former, id)
+	}
 	if f.suspect && !o.suspect || f.suspect == o.suspect && o.at.before(f.at) {
 		*f = *o
 	}
-	f.Count = count
+	f.Count, f.FormerIDs = count, former
 }
 
 // findings gathers breaches in memory that does not grow with their number.
 type findings struct {
 	list    []*finding
 	byKind  map[kind]*finding
-	broken  map[site]bool
-	grouped int // the length of the list when it was last regrouped
+	broken  map[site]string // the mechanism of the first breach
+	grouped int             // the length of the list when it was last regrouped
 }
 
 func (j judge) report(b breach) {
 	all := &j.findings
 	if all.byKind == nil {
-		all.byKind, all.broken = map[kind]*finding{}, map[site]bool{}
+		all.byKind, all.broken = map[kind]*finding{}, map[site]string{}
 	}
-	if j.timed() { // No other history has a breach that another explains, and it may have a million locks.
-		all.broken[site{j.guarantee, b.lock}] = true
+	// Only a timed history has a breach that another explains, and any other may have a million locks.
+	if at := (site{j.guarantee, b.lock}); j.timed() && !all.broke(at) {
+		all.broken[at] = b.mechanism
 	}
 
-	f := &finding{at: b.at, cause: blame(&b), suspect: b.suspect}
+	f := &finding{at: b.at, cause: blame(&b), suspect: b.suspect, lock: b.lock}
+	if j.terms.Witnessed {
+		f.mechanism, f.follows = b.mechanism, b.follows
+	}
 	if b.root != nil {
 		f.cause = &cause{fault: f.cause.fault, call: b.root, diary: f.cause.diary}
 	}
@@ -138,19 +156,32 @@ func group[K comparable](list []*finding, key func(*finding) K) (merged []*findi
 	return merged, byKey
 }
 
-// distinct returns one finding for each ID, earliest first.
-func (all *findings) distinct(recipe string) []*finding {
+func (all *findings) broke(at site) bool {
+	_, broke := all.broken[at]
+	return broke
+}
+
+// distinct returns one finding for each ID and guarantee, earliest first.
+func (all *findings) distinct(terms history.Header) []*finding {
 	var list []*finding
 	for _, f := range all.list {
-		if !all.broken[f.unless] {
-			named := *f
-			named.ID = path.Join(recipe, f.Guarantee, f.cause.id())
-			list = append(list, &named)
+		if all.broke(f.unless) {
+			continue
 		}
+		named := *f
+		named.ID = path.Join(terms.Recipe, f.Guarantee, f.cause.id())
+		if terms.Witnessed {
+			mechanism := f.mechanism
+			for _, guarantee := range f.follows {
+				mechanism = cmp.Or(all.broken[site{guarantee, f.lock}], mechanism)
+			}
+			named.ID, named.FormerIDs = path.Join(terms.Recipe, mechanism), []string{named.ID}
+		}
+		list = append(list, &named)
 	}
-	list, _ = group(list, func(f *finding) string { return f.ID })
+	list, _ = group(list, func(f *finding) string { return f.ID + " " + f.Guarantee })
 	slices.SortStableFunc(list, func(a, b *finding) int {
-		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.at.pos, b.at.pos), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.at.pos, b.at.pos), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Guarantee, b.Guarantee))
 	})
 	return list
 }

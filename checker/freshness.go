@@ -35,14 +35,17 @@ func watchFreshness(j judge) watcher {
 				c.version, c.update = version, m.client.call
 			}
 			m.client.write(j.now, entry{text: "has finished with version", detail: string(m.Value)})
-		} else if version < c.version && c.excuse == nil {
-			reportStale(j, m, version, c)
+		} else if c.version > 0 && c.excuse == nil {
+			j.exercise()
+			if version < c.version {
+				reportStale(j, m, version, c)
+			}
 		}
 	}}
 }
 
 func reportStale(j judge, m *moment, version int64, c *cached) {
-	j.report(j.breach(m, false, func() telling {
+	b := j.breach(m, false, func() telling {
 		told := telling{
 			message: fmt.Sprintf("the cache gave %s version %d, although the update to version %d had finished", m.client.name, version, c.version),
 			last:    fmt.Sprintf("is served version %d from the cache", version),
@@ -53,5 +56,7 @@ func reportStale(j judge, m *moment, version int64, c *cached) {
 			told.calls = append(told.calls, other.call)
 		}
 		return told
-	}))
+	})
+	b.mechanism, b.follows = "freshness/stale-cache", followsOverlap
+	j.report(b)
 }

@@ -23,6 +23,7 @@ type hold struct {
 	asks    int  // checks of it that await an answer
 	lost    bool // a check said no
 	shaky   bool // a release failed, so the depth is a guess
+	overtaken bool // a rival's taking it over has been reported
 	dropped bool // the client is done with it
 
 	pinning
@@ -74,6 +75,9 @@ func (t *trial) grant(m *moment) *hold {
 	h.client.holds = append(h.client.holds, h)
 	h.lock.holds = append(h.lock.holds, h)
 	t.anyGrant = true
+	if t.terms.Witnessed {
+		h.footprint().grant(t.now)
+	}
 	t.unjudged.add(h)
 	return h
 }

@@ -28,6 +28,9 @@ func watchNotice(j judge) watcher {
 		return o
 	}
 	return watcher{observe: func(m *moment) {
+		if m.meaning == saidNo && len(m.hold.excuses) > 0 {
+			j.exercise()
+		}
 		if m.meaning != saidYes || j.counts.Faults == 0 {
 			return
 		}
@@ -43,21 +46,27 @@ func watchNotice(j judge) watcher {
 		o := of(h)
 		if taken := expired(j, h) || o.by != nil && o.by.granted.before(h.yes); taken && !o.reported {
 			o.reported = true
-			j.report(j.breach(m, true, o.tell).among(m.client))
+			b := j.breach(m, true, o.tell).among(m.client)
+			b.mechanism = j.mechanismOfOverlap(&b, h)
+			j.report(b)
 		}
 	}}
 }
 
 // expired reports whether the hold's own session was ended by force. Without real sessions that
-// is certain only of a hold that was there at the time.
+// is certain only of a hold that was there at the time. A witness must have seen it lose a stake with its
+// session or, without real sessions, all its stakes.
 func expired(j judge, h *hold) bool {
+	if f := h.footprint(); j.terms.Witnessed && (f.lapsed == nil || j.terms.Expiring && !f.stripped) {
+		return false
+	}
 	return slices.ContainsFunc(h.excuses, func(f *fault) bool {
 		return f.name == history.Expire && f.session == h.session && (h.session != 0 && !j.terms.Expiring || h.granted.before(f.fired))
 	})
 }
 
-// displaced returns the paused holds that a confirmed one proves to have been taken. A short pause
-// costs a holder nothing, so there has to be such proof.
+// displaced returns the excused holds that a confirmed one proves to have been taken. A short pause
+// costs a holder nothing, and an expiry may drop only a part of what it has, so there has to be such proof.
 func displaced(j judge, h *hold) []*hold {
 	if h.excusedAt(h.granted) { // this may be the stale one
 		return nil
@@ -67,7 +76,7 @@ func displaced(j judge, h *hold) []*hold {
 	})
 	paused := filter(rivals, func(o *hold) bool {
 		return slices.ContainsFunc(o.excuses, func(f *fault) bool {
-			return f.name == history.Pause && f.covers(h.granted)
+			return (f.name == history.Pause || j.terms.Witnessed && j.terms.Expiring && o.granted.before(f.fired)) && f.covers(h.granted)
 		})
 	})
 	if j.exclusive() {

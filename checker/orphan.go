@@ -16,15 +16,25 @@ func watchOrphan(j judge) watcher {
 		return watcher{}
 	}
 	return watcher{observe: func(m *moment) {
+		if m.Probe {
+			j.exercise() // The wrap-up has come to the store.
+		}
 		if m.F != history.Leftover || m.client == nil || m.client.crashed {
 			return
 		}
-		j.report(j.breach(m, true, func() telling {
+		left := m.lock.stakeOf(m.client, m.Entry)
+		b := j.breach(m, true, func() telling {
 			what := cmp.Or(m.Text, "a node")
-			return telling{
+			told := telling{
 				message: fmt.Sprintf("%s holds nothing, but left %s behind", m.client.name, what),
 				last:    fmt.Sprintf("still owns %s, a lease after all was released", what),
 			}
-		}).among(m.client))
+			if left != nil {
+				told.changes = []*change{left.created}
+			}
+			return told
+		}).among(m.client)
+		b.mechanism, b.follows = j.mechanismOfLeftover(left), []string{release}
+		j.report(b)
 	}}
 }

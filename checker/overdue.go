@@ -33,7 +33,7 @@ func overdue(j judge, c *client) (f string, since instant, due time.Duration) {
 
 func reportHung(j judge, c *client, f string, due time.Duration) {
 	j.report(breach{
-		at: instant{j.now.pos - 1, due}, lock: c.lock, client: c, call: c.call, suspect: true,
+		at: instant{j.now.pos - 1, due}, lock: c.lock, client: c, call: c.call, suspect: true, mechanism: "progress/" + f + "-hangs",
 		tell: func() telling {
 			bound := rounded(j.terms.Bound)
 			return telling{

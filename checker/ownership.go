@@ -14,6 +14,8 @@ type title struct {
 	// shared is set once the lock has had too many holders with no such release to blame. From
 	// then on a second grant says nothing about releases.
 	shared bool
+	// strangers are the latest releases by non-holders. With a witness, one meddles only by a change.
+	strangers []*call
 }
 
 // watchOwnership finds a release by a non-holder after which the lock is granted over its holder.
@@ -23,13 +25,19 @@ func watchOwnership(j judge) watcher {
 	}
 	titles := table[*lock, title]{}
 	return watcher{observe: func(m *moment) {
-		if m.lock == nil || m.meaning == nothing {
+		if m.lock == nil || m.meaning == nothing && m.change == nil {
 			return
 		}
 		switch t := titles.of(m.lock); {
 		case t.shared:
 		case m.meaning == invoked && m.F == history.Release && !entitled(j, m):
-			t.meddle(m.call)
+			t.strangerReleases(j, m.call)
+		case m.change != nil:
+			if !m.change.tidy && slices.Contains(t.strangers, m.change.call) {
+				t.meddle(m.change.call)
+			}
+		case m.meaning == saidNo && j.terms.Witnessed:
+			t.noticed(j, m)
 		case m.meaning == granted:
 			t.grant(j, m)
 		case m.meaning == saidYes && t.meddled[m.hold] == nil && !m.hold.excusedAt(m.hold.yes):
@@ -59,11 +67,22 @@ func superseded(j judge, h *hold, by instant) bool {
 	return later && rivals >= j.terms.Permits
 }
 
+func (t *title) strangerReleases(j judge, release *call) {
+	if slices.ContainsFunc(release.lock.holds, func(h *hold) bool { return h.client != release.client && !h.lost && j.undisturbed(h) }) {
+		j.exercise()
+	}
+	if j.terms.Witnessed {
+		t.strangers = recent(t.strangers, release, callsKept)
+	} else {
+		t.meddle(release)
+	}
+}
+
 func (t *title) meddle(release *call) {
 	meddled := map[*hold]*call{} // built anew, to forget the holds that are over
 	for _, h := range release.lock.holds {
 		switch {
-		case t.culprit(h) != nil:
+		case t.culprit(h) != nil && !h.footprint().takenBy(release):
 			meddled[h] = t.culprit(h)
 		case h.client != release.client && !h.lost:
 			meddled[h] = release
@@ -80,32 +99,50 @@ func (t *title) culprit(h *hold) *call {
 	return nil
 }
 
+// robber returns the release that has freed a hold, as far as the history can show.
+func (t *title) robber(j judge, h *hold) *call {
+	if release := t.culprit(h); release != nil && (!j.terms.Witnessed || j.freedBy(h, release)) {
+		return release
+	}
+	return nil
+}
+
+// noticed sees whether a holder that says no has had its stake taken by a stranger's release.
+func (t *title) noticed(j judge, m *moment) {
+	h := m.hold
+	if release := t.robber(j, h); release != nil && j.undisturbed(h) && h.footprint().takenBy(release) {
+		reportRobbery(j, m, h, release, "", "says it no longer holds, although it has not released")
+	}
+}
+
 func (t *title) grant(j judge, m *moment) {
 	// A holder that notices the theft and says no has been robbed all the same.
 	rivals := filter(m.lock.holds, func(o *hold) bool {
-		return o.conflicts(m.hold.use) && j.undisturbed(o) && (!o.lost || t.culprit(o) != nil)
+		return o.conflicts(m.hold.use) && j.undisturbed(o) && (t.robber(j, o) != nil || !o.lost && !j.mayHaveRunOut(o.footprint()))
 	})
 	if len(rivals) < j.terms.Permits {
 		return
 	}
-	i := slices.IndexFunc(rivals, func(o *hold) bool { return t.culprit(o) != nil })
+	i := slices.IndexFunc(rivals, func(o *hold) bool { return t.robber(j, o) != nil })
 	if i < 0 {
 		t.shared = j.current(m.hold, j.now)
 		return
 	}
-	robbed, release := rivals[i], t.culprit(rivals[i])
-	if !j.current(m.hold, release.began) {
-		return
+	robbed, release := rivals[i], t.robber(j, rivals[i])
+	if j.current(m.hold, release.began) {
+		reportRobbery(j, m, robbed, release, " for "+m.client.name, fmt.Sprintf("granted, although %s has not released", robbed.client.name))
 	}
+}
+
+func reportRobbery(j judge, m *moment, robbed *hold, release *call, forWhom, last string) {
 	b := j.breach(m, false, func() telling {
 		return telling{
-			message: fmt.Sprintf("a release by %s, which did not hold, freed %s's lock for %s",
-				release.client.name, robbed.client.name, m.client.name),
-			last:  fmt.Sprintf("granted, although %s has not released", robbed.client.name),
-			holds: []*hold{robbed},
-			calls: []*call{m.call},
+			message: fmt.Sprintf("a release by %s, which did not hold, freed %s's lock%s", release.client.name, robbed.client.name, forWhom),
+			last:    last,
+			holds:   []*hold{robbed},
+			calls:   []*call{m.call},
 		}
 	})
-	b.call = release
+	b.call, b.mechanism = release, robbed.blame(release)
 	j.report(b)
 }

@@ -41,6 +41,12 @@ func watchProgress(j judge) watcher {
 			}
 		},
 		observe: func(m *moment) {
+			if m.call != nil {
+				j.exercise()
+			}
+			if m.F == history.Hung && m.client != nil {
+				reportHung(j, m.client, "close", j.now.time)
+			}
 			failures.observe(j, m)
 			if m.lock != nil && m.meaning != nothing && m.meaning != saidYes {
 				lobbies.of(m.lock).observe(j, m)
@@ -133,11 +139,13 @@ func (t *traffic) blocks(j judge, c *call) bool {
 }
 
 func reportWait(j judge, c *call, due time.Duration) {
-	j.report(breach{
+	unusable := c.client.failing != nil && c.failure != ""
+	var left *stake
+	b := breach{
 		at: instant{j.now.pos - 1, due}, lock: c.lock, client: c.client, call: c, suspect: true, unless: orphan,
-		root: c.client.failing,
+		root: c.client.failing, follows: []string{release},
 		tell: func() telling {
-			if c.client.failing != nil && c.failure != "" {
+			if unusable {
 				return telling{
 					message: fmt.Sprintf("%s's handle stayed unusable for %v (%s)", c.client.name, rounded(j.terms.Bound), brief(c.failure)),
 					last:    fmt.Sprintf("still fails, after %v with nothing in its way", rounded(j.terms.Bound)),
@@ -152,10 +160,29 @@ func reportWait(j judge, c *call, due time.Duration) {
 			case c.mode == recipes.Read:
 				what = "the read lock while no other writer held it"
 			}
-			return telling{
+			told := telling{
+				calls:   []*call{c.lock.released}, // It should have let the waiter in.
 				message: fmt.Sprintf("%s waited %v for %s", c.client.name, rounded(j.terms.Bound), what),
 				last:    fmt.Sprintf("still not granted, after %v with nothing in its way", rounded(j.terms.Bound)),
 			}
+			if left != nil {
+				told.changes = []*change{left.created}
+			}
+			return told
 		},
-	})
+	}
+	left = j.inTheWay(&b)
+	switch {
+	case unusable:
+		b.mechanism = "progress/unusable-after-" + c.client.failing.f
+	case left != nil:
+		b.mechanism = j.mechanismOfLeftover(left)
+	case j.terms.Expiring && unansweredRemoval(blame(&b).call):
+		b.mechanism = "progress/lost-to-unanswered-request"
+	case blame(&b).fault != nil:
+		b.mechanism = stallsAfterFault
+	default:
+		b.mechanism = "progress/stalls"
+	}
+	j.report(b)
 }

@@ -25,7 +25,8 @@ func watchReentrancy(j judge) watcher {
 
 // owed reports whether the call is a nested acquire that nothing should stand in the way of.
 func (n *nesting) owed(c *call) bool {
-	return c.f == history.Acquire && c.hold != nil && !c.hold.lost && n.undisturbed(c.hold) && n.reported[c.client] != c
+	return c.f == history.Acquire && c.hold != nil && !c.hold.lost && n.undisturbed(c.hold) &&
+		!n.mayHaveRunOut(c.hold.footprint()) && n.reported[c.client] != c
 }
 
 func (n *nesting) elapse(c *client) {
@@ -36,6 +37,10 @@ func (n *nesting) elapse(c *client) {
 }
 
 func (n *nesting) observe(m *moment) {
+	if m.meaning == invoked && n.owed(m.call) {
+		n.exercise()
+		n.exercisePromise(recipes.Reentrant)
+	}
 	switch h := m.hold; {
 	case m.meaning == returned && m.Type != history.OK && n.owed(m.call):
 		c := m.call
@@ -49,12 +54,13 @@ func (n *nesting) observe(m *moment) {
 		}
 	case m.meaning == invoked && m.F == history.Release && h != nil && h.depth > 0 && !h.lost:
 		n.unwound[h.use] = m.call
-	case m.meaning == saidNo && n.innerRelease(h) != nil:
+	case m.meaning == saidNo && n.innerRelease(h) != nil && n.explainsNo(h):
 		n.freed(m, h, true, "says it no longer holds, with an acquire still to release")
 	case m.meaning == granted && len(n.unwound) > 0:
 		rivals := filter(h.lock.holds, func(o *hold) bool { return o.conflicts(h.use) && n.undisturbed(o) })
 		for _, o := range rivals {
-			if release := n.innerRelease(o); release != nil && len(rivals) >= n.terms.Permits && n.current(h, release.began) {
+			if release := n.innerRelease(o); release != nil && len(rivals) >= n.terms.Permits && n.current(h, release.began) &&
+				(!n.terms.Witnessed || n.freedBy(o, release)) {
 				n.freed(m, o, false, fmt.Sprintf("granted, although %s has an acquire still to release", o.client.name))
 			}
 		}
@@ -69,9 +75,16 @@ func (n *nesting) innerRelease(h *hold) *call {
 	return nil
 }
 
+// explainsNo reports whether the inner release is why a holder says no: it took the hold's stake, or the
+// holder has not said yes since, and its time is not up.
+func (n *nesting) explainsNo(h *hold) bool {
+	release, f := n.innerRelease(h), h.footprint()
+	return !n.terms.Witnessed || f.takenBy(release) && n.freedBy(h, release) || h.yes.before(release.ended) && !n.mayHaveRunOut(f)
+}
+
 func (n *nesting) denied(c *call, at instant, suspect bool, how string) {
 	n.reported[c.client] = c
-	n.report(breach{at: at, lock: c.lock, client: c.client, call: c, suspect: suspect, tell: func() telling {
+	n.report(breach{at: at, lock: c.lock, client: c.client, call: c, suspect: suspect, mechanism: "reentrancy/nested-acquire-denied", tell: func() telling {
 		return telling{
 			message: fmt.Sprintf("%s %s when it acquires a lock that it already holds", c.client.name, how),
 			last:    how + ", although it holds the lock",
@@ -92,6 +105,6 @@ func (n *nesting) freed(m *moment, h *hold, suspect bool, last string) {
 			calls:   []*call{m.call},
 		}
 	})
-	b.call = release
+	b.call, b.mechanism = release, h.blame(release)
 	n.report(b)
 }

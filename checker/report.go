@@ -2,7 +2,12 @@
 // history gives the verdict of the run that wrote it.
 package checker
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"github.com/lockpick/lockpick/recipes"
+)
 
 // Verdict says whether the guarantees held.
 type Verdict string
@@ -26,7 +31,7 @@ type Options struct {
 // Report is the judgement of one history.
 type Report struct {
 	Verdict Verdict
-	// Violations has one entry for each distinct ID, earliest first.
+	// Violations has one entry for each ID and guarantee, earliest first.
 	Violations []Violation
 	// Suspects are violations that count only once they recur on a quiet machine.
 	Suspects []Violation
@@ -37,6 +42,13 @@ type Report struct {
 	Strained bool
 	// Unfinished marks a history that stops before its run did.
 	Unfinished bool
+	// Judged has each guarantee that applies, and NotJudged the reason for those that were not.
+	Judged    map[string]Judgement
+	NotJudged map[string]string
+	// Exercised lists the promises that the history has had a chance to break.
+	Exercised []recipes.Promise
+	// Warnings are no violations, but worth a look. Notes say what did not apply.
+	Warnings, Notes []string
 	Counts
 }
 
@@ -61,16 +73,29 @@ func (c Counts) Plus(o Counts) Counts {
 
 // Violation is one broken guarantee.
 type Violation struct {
-	// ID is the same whenever the same cause recurs: the recipe, the guarantee, and the victim's
-	// call and its outcome, as in "go-zookeeper/orphan/acquire-error".
-	ID        string `json:"id"`
-	Guarantee string `json:"guarantee"`
+	// ID is the same for all that one bug brings about: the recipe and the mechanism, as in
+	// "go-zookeeper/orphan/left-by-failed-acquire". With no witness, the guarantee, the victim's call and
+	// its outcome stand in for the mechanism.
+	ID string `json:"id"`
+	// FormerIDs are those that it would have had with no witness, as in a history of format 1.
+	FormerIDs []string `json:"former_ids,omitempty"`
+	Guarantee string   `json:"guarantee"`
 	// Message is one sentence: who did what, and after which fault.
 	Message string        `json:"message"`
 	Time    time.Duration `json:"time"`  // when in the history it first broke
 	Count   int           `json:"count"` // how often it broke
 	Story   []Line        `json:"story"`
+	// Proved says that one history shows it beyond doubt: it rests on no timing.
+	Proved bool `json:"proved,omitempty"`
 }
+
+// Outranks reports whether the violation tells more of its cause than another of the same ID.
+func (v Violation) Outranks(o Violation) bool {
+	return slices.Index(mostTellingLast, v.Guarantee) > slices.Index(mostTellingLast, o.Guarantee)
+}
+
+// mostTellingLast orders the guarantees that one mechanism can break.
+var mostTellingLast = []string{"progress", orphan, "validity", "freshness", "fencing", "notice", "exclusion", "ownership", "reentrancy", release}
 
 // Line is one line of a violation's story.
 type Line struct {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/lockpick/lockpick/history"
 )
 
 const (
@@ -14,18 +16,21 @@ const (
 
 // telling is what a guarantee says of a breach.
 type telling struct {
-	message string  // one sentence, without the fault
-	last    string  // the story's last line, said of the client that broke the guarantee
-	holds   []*hold // the holds involved
-	calls   []*call // and the calls, apart from the breach's own
+	message string    // one sentence, without the fault
+	last    string    // the story's last line, said of the client that broke the guarantee
+	holds   []*hold   // the holds involved
+	calls   []*call   // and the calls, apart from the breach's own
+	changes []*change // that did the harm, apart from those that ended the holds
 }
 
 // story tells what led to a breach, from the diaries of those involved.
 func (t *trial) story(b *breach, why *cause, told telling) []Line {
 	entries := slices.Concat(t.nemesis.diary, why.diary)
 	calls := append(slices.Clone(told.calls), b.call, why.call)
+	harm := slices.Clone(told.changes)
 	for _, h := range told.holds[:min(len(told.holds), mostNamed+1)] {
 		entries, calls = append(entries, h.diary...), append(calls, h.call)
+		harm = append(harm, h.footprint().taken, h.footprint().lapsed)
 	}
 	last := entry{at: b.at, client: b.client, text: told.last}
 	if b.client != nil {
@@ -35,6 +40,19 @@ func (t *trial) story(b *breach, why *cause, told telling) []Line {
 		entries = append(entries, why.fault.victim.diary...)
 	}
 	landmarks := map[int64]bool{}
+	for _, ch := range harm {
+		if ch != nil {
+			entries, calls, landmarks[ch.at.pos] = append(entries, ch.line()), append(calls, ch.call), true
+		}
+	}
+	if f := why.fault; f != nil && f.victim != nil && b.lock != nil && !t.terms.Generated {
+		// What the victim's requests did unbeknown to it shows nowhere else.
+		for _, ch := range b.lock.changes {
+			if ch.client == f.victim && !ch.answered && ch.effect != history.Renewed {
+				entries = append(entries, ch.line())
+			}
+		}
+	}
 	for _, c := range calls {
 		if c != nil {
 			entries = slices.Concat(entries, c.diary, c.client.diary)

@@ -43,6 +43,7 @@ func watchStrict(j judge) watcher {
 			if mutexes[m.lock] == nil {
 				order = append(order, mutexes.of(m.lock))
 			}
+			j.noteContention(m)
 			x := mutexes[m.lock]
 			x.observe(m.call, j.now)
 			x.acquires.collect(j)

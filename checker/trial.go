@@ -43,6 +43,7 @@ type moment struct {
 	lock    *lock
 	call    *call
 	hold    *hold
+	change  *change
 	// overwritten is the state of the resource that a lost update wiped out.
 	overwritten *resource
 }
@@ -53,22 +54,26 @@ type trial struct {
 	options   Options
 	unchecked bool // a successful release counts as a yes
 
-	header        *history.Header
-	terms         history.Header // the header with its defaults filled in, or the defaults alone
-	watchers      []watcher
-	now           instant
-	moment        moment
-	ended         bool
-	starved       bool
-	strained      bool
-	doubts        []string
-	counts        Counts
-	lostUntouched bool // a holder has said no with no fault to explain it
-	anyGrant      bool
-	anyYes        bool
-	clients       []*client // in order of appearance, to keep reports deterministic
-	byProcess     map[history.Process]*client
-	locks         map[string]*lock
+	header          *history.Header
+	terms           history.Header // the header with its defaults filled in, or the defaults alone
+	watchers        []watcher
+	now             instant
+	moment          moment
+	ended           bool
+	starved         bool
+	strained        bool
+	doubts          []string
+	warnings, notes []string
+	exercised       []recipes.Promise
+	counts          Counts
+	lostUntouched   bool // a holder has said no with no fault to explain it
+	anyGrant        bool
+	probed          bool // a call of the wrap-up has succeeded
+	anyYes          bool
+	clients         []*client // in order of appearance, to keep reports deterministic
+	latestCaller    *client
+	byProcess       map[history.Process]*client
+	locks           map[string]*lock
 
 	forgotten             instant // when it last looked for what to forget
 	forgetAt, forgetEvery int     // how many clients and locks make it look again
@@ -98,8 +103,8 @@ func (t *trial) begin(header *history.Header) {
 	if t.terms.Bound == 0 && t.terms.Lease > 0 {
 		t.terms.Bound = history.DefaultBound(t.terms.Lease)
 	}
-	for _, g := range guarantees {
-		t.watchers = append(t.watchers, g.watch(judge{t, g.name}))
+	for i, g := range guarantees {
+		t.watchers = append(t.watchers, g.watch(judge{t, g.name, i}))
 	}
 }
 
@@ -134,15 +139,7 @@ func (t *trial) add(e *history.Event) error {
 	var err error
 	switch e.Process {
 	case history.Runner:
-		t.starved = t.starved || e.F == history.Starved
-		t.strained = t.strained || e.F == history.Strained
-		t.ended = e.F == history.End
-		if e.F == history.Bypassed {
-			t.doubt(cmp.Or(e.Text, "a client got round its proxies"))
-		}
-		if e.F == history.Exited && t.nemesis.latestVictim != nil { // The story is the latest victim's.
-			m.client, m.lock = t.nemesis.latestVictim, t.nemesis.latestVictim.lock
-		}
+		err = t.runnerEvent(m)
 	case history.Nemesis:
 		err = t.nemesisEvent(m)
 	default:
@@ -160,6 +157,38 @@ func (t *trial) add(e *history.Event) error {
 		t.settle(false)
 	}
 	t.forget()
+	return nil
+}
+
+func (t *trial) runnerEvent(m *moment) error {
+	switch m.F {
+	case history.Starved:
+		t.starved = true
+	case history.Strained:
+		t.strained = true
+	case history.End:
+		t.ended = true
+	case history.Bypassed:
+		t.doubt(cmp.Or(m.Text, "a client got round its proxies"))
+	case history.Misused:
+		t.doubt(cmp.Or(m.Text, "the adapter broke its contract"))
+	case history.Warning:
+		t.warnings = appendNew(t.warnings, m.Text)
+	case history.Exited: // The story is that of the latest fault's victim, or else of the latest call.
+		if c := cmp.Or(t.nemesis.latestVictim, t.latestCaller); c != nil {
+			m.client, m.lock = c, c.lock
+		}
+	case history.Hung:
+		if m.Victim != nil {
+			m.client = t.client(*m.Victim)
+			m.lock = m.client.lock
+		}
+	case history.Gap:
+		t.lock(m.Key).gap = t.now
+	case history.Change:
+		m.lock = t.lock(m.Key)
+		return t.changeEvent(m)
+	}
 	return nil
 }
 
@@ -194,6 +223,15 @@ func (t *trial) clientEvent(m *moment) (err error) {
 		err = t.callEvent(m)
 	case history.Wire, history.Note:
 		c.write(t.now, entry{text: m.Text})
+		if m.Sent > 0 {
+			t.replyEvent(m)
+		}
+	case history.Change:
+		if !t.terms.Witnessed {
+			t.doubt(foreignCalls)
+			break
+		}
+		err = t.changeEvent(m)
 	case history.Update:
 		m.lock.guards = true
 	case history.Queued, history.Leftover, history.Lookup:

@@ -29,3 +29,6 @@ func (t *trial) undisturbed(h *hold) bool { return h.kept() && !t.touched(h.clie
 func (t *trial) current(h *hold, after instant) bool {
 	return after.before(h.call.began) || !t.touched(h.client, h.call.began)
 }
+
+// faultDuring reports whether a fault was aimed at a holder at any time since its acquire began.
+func (t *trial) faultDuring(h *hold) bool { return h.client.trouble.since(h.call.began.time) }

@@ -22,12 +22,14 @@ func (f failing) observe(j judge, m *moment) {
 		*since = m.call.invoked
 	case faults.active == 0 && j.now.time-max(since.time, faults.healed.time) >= j.terms.Bound:
 		*since = instant{}
-		j.report(j.breach(m, true, func() telling {
+		b := j.breach(m, true, func() telling {
 			bound := rounded(j.terms.Bound)
 			return telling{
 				message: fmt.Sprintf("%s's %s kept failing for %v", m.client.name, m.F, bound),
 				last:    fmt.Sprintf("%s still fails, after %v with no fault", m.F, bound),
 			}
-		}))
+		})
+		b.mechanism = "progress/keeps-failing"
+		j.report(b)
 	}
 }

@@ -9,11 +9,7 @@ import (
 const leastHolds = 10
 
 // doubt records a reason why the history cannot pass.
-func (t *trial) doubt(reason string) {
-	if !slices.Contains(t.doubts, reason) {
-		t.doubts = append(t.doubts, reason)
-	}
-}
+func (t *trial) doubt(reason string) { t.doubts = appendNew(t.doubts, reason) }
 
 func (t *trial) finish() Report {
 	t.elapse(t.clients...)
@@ -26,8 +22,9 @@ func (t *trial) finish() Report {
 	t.doubtTheRun()
 
 	report := Report{Verdict: Pass, Starved: t.starved, Unfinished: t.header != nil && !t.ended, Counts: t.counts}
-	for _, f := range t.findings.distinct(t.terms.Recipe) {
-		slow := t.strained && (f.suspect || slices.Contains(presumeLeases, f.Guarantee))
+	for _, f := range t.findings.distinct(t.terms) {
+		f.Proved = !f.suspect && !slices.Contains(presumeLeases, f.Guarantee)
+		slow := t.strained && !f.Proved
 		report.Strained = report.Strained || slow
 		if t.starved || slow || f.suspect && !slices.Contains(t.terms.Suspected, f.Guarantee) {
 			report.Suspects = append(report.Suspects, f.Violation)
@@ -39,7 +36,8 @@ func (t *trial) finish() Report {
 	if t.strained && len(report.Violations) == 0 {
 		t.doubtTheStrained(&report)
 	}
-	report.Doubts = slices.Clone(t.doubts)
+	report.Doubts, report.Warnings, report.Notes = slices.Clone(t.doubts), t.warnings, t.notes
+	t.judgeEach(&report)
 	switch {
 	case len(report.Violations) > 0:
 		report.Verdict = Fail
@@ -51,7 +49,7 @@ func (t *trial) finish() Report {
 
 // doubtTheStrained asks whether a slow machine may be why a history shows no violation.
 func (t *trial) doubtTheStrained(report *Report) {
-	if t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0 {
+	if t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0 && !(t.terms.Witnessed && t.probed) {
 		t.doubt("the machine was slow, and no hold was confirmed after the last fault")
 	}
 	if t.lostUntouched && !t.terms.Generated { // That is as good as an unplanned expiry.
@@ -96,7 +94,9 @@ func (t *trial) doubtTheRun() {
 
 // worked counts a hold that got a yes, or a call of a counter or a registry that succeeded.
 func (t *trial) worked(c *call, at instant) {
-	if t.anyYes = true; c.probe {
+	t.anyYes = true
+	if c.probe {
+		t.probed = true
 		return
 	}
 	t.counts.Holds++

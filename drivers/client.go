@@ -60,6 +60,9 @@ func (c *client) Check(_ context.Context, mode recipes.Mode) (bool, error) {
 	if took := time.Since(asked); took > 2*c.lease+time.Second {
 		c.slowCheck.Store(int64(took))
 	}
+	if err == nil {
+		c.process.checks.Store(true)
+	}
 	return value[bool](c, history.Check, "true or false", r, err)
 }
 
@@ -112,5 +115,9 @@ func (c *client) Hung() error {
 	if oldest == nil || p.ctx.Err() != nil {
 		return nil
 	}
-	return p.failure("hangs: it has not answered %s (id %d) after %s", oldest.Op, oldest.ID, time.Since(oldest.sent).Round(time.Second))
+	err := p.failure("hangs: it has not answered %s (id %d) after %s", oldest.Op, oldest.ID, time.Since(oldest.sent).Round(time.Second))
+	if oldest.Op == history.Check && !p.checks.Load() {
+		return err // It is the driver's own mistake.
+	}
+	return hung{err}
 }

@@ -44,7 +44,7 @@ func Start(ctx context.Context, command string) (_ *Driver, err error) {
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
-	d.Recipe.Open, d.Recipe.Process = d.open, d
+	d.Recipe.Open, d.Recipe.Process = d.Open, d
 	return d, nil
 }
 
@@ -86,18 +86,41 @@ func (d *Driver) Life(ctx context.Context) (context.Context, error) {
 	return d.process.ctx, nil
 }
 
-func (d *Driver) open(ctx context.Context, config recipes.Config) (recipes.Client, error) {
+// Fork implements recipes.Process.
+func (d *Driver) Fork(ctx context.Context) (recipes.Fork, error) {
+	fork, err := Start(ctx, d.command)
+	if err != nil {
+		return nil, err
+	}
+	return fork, nil
+}
+
+// Abandon implements recipes.Process.
+func (d *Driver) Abandon(life context.Context) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if p := d.process; p != nil && p.ctx == life {
+		p.fail(exit{p.failure("stopped answering")})
+	}
+}
+
+// Open implements recipes.Fork.
+func (d *Driver) Open(ctx context.Context, config recipes.Config) (recipes.Client, error) {
 	d.mu.Lock()
 	c := &client{process: d.process, number: d.lastClient.Add(1), recipe: &d.Recipe, lease: config.Lease}
 	d.mu.Unlock()
 	q := openRequest(config)
 	q.Client = c.number
-	if r, err := c.process.ask(ctx, q); err != nil && r.OK != nil {
+	r, err := c.process.ask(ctx, q)
+	switch {
+	case err == nil:
+		return c, nil
+	case r.OK != nil:
 		return nil, c.process.failure("could not open a client: %v", err)
-	} else if err != nil {
-		return nil, err
+	case errors.Is(ctx.Err(), context.DeadlineExceeded) && c.process.checks.Load():
+		return nil, hung{err}
 	}
-	return c, nil
+	return nil, err
 }
 
 // Hangup closes the driver's stdin, and reports whether it then exits as it should.

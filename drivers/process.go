@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/lockpick/lockpick/internal/host"
@@ -28,6 +29,7 @@ type process struct {
 
 	stdin  io.WriteCloser
 	exited chan struct{}
+	checks atomic.Bool // it has answered a check, and so has worked
 
 	mu      sync.Mutex
 	lastID  int64
@@ -95,6 +97,11 @@ func startProcess(command, log string) (_ *process, err error) {
 type exit struct{ error }
 
 func (exit) Is(target error) bool { return target == recipes.ErrPanic }
+
+// hung is the failure of a driver in which the library has stopped answering.
+type hung struct{ error }
+
+func (hung) Is(target error) bool { return target == recipes.ErrHung }
 
 func (p *process) failure(format string, args ...any) error {
 	return fmt.Errorf("the driver %s\n%s", fmt.Sprintf(format, args...), stderrOf(p.log))

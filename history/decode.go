@@ -138,10 +138,14 @@ func lowerNames(e *Event) {
 	lower(&e.Type)
 	lower(&e.F)
 	lower(&e.Mode)
+	lower(&e.Effect)
 	if h := e.Header; h != nil {
 		lower(&h.Kind)
 		for i := range h.Promises {
 			lower(&h.Promises[i])
+		}
+		for i := range h.Lacks {
+			lower(&h.Lacks[i])
 		}
 		for i := range h.Suspected {
 			lower(&h.Suspected[i])

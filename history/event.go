@@ -9,7 +9,7 @@ import (
 )
 
 // Version is the newest format that this release reads, and the one it writes.
-const Version = 1
+const Version = 2
 
 // Type says how far an operation got.
 type Type string
@@ -50,7 +50,10 @@ const (
 	Begin    = "begin"    // the first event; carries the Header
 	Starved  = "starved"  // the machine fell behind; Text says how that showed
 	Strained = "strained" // it was slow enough to cost a sound holder its lease
-	Exited   = "exited"   // the recipe's process did, under a fault; it has Panic and an Error
+	Exited   = "exited"   // the recipe's process did; it has Panic and an Error
+	Hung     = "hung"     // the Victim's close did not return
+	Misused  = "misused"  // the adapter broke its contract; Text says how
+	Warning  = "warning"  // Text tells of something that is no violation, but worth a look
 	Bypassed = "bypassed" // a client got round its proxies; Text says how that showed
 	End      = "end"      // the last event of a run that finished
 )
@@ -94,8 +97,20 @@ type Event struct {
 	Place int64 `json:"place,omitempty"`
 	// Text is a phrase for people. On a fault it says what happened, and to whom.
 	Text string `json:"text,omitempty"`
-	// Server numbers, from 1, the server that a Wire event's message came from.
+	// Server numbers, from 1, the server that a Wire event's message came from, or the one of
+	// several independent servers on which a Change happened.
 	Server int `json:"from_server,omitempty"` // not "server", which Jepsen tests use as they please
+
+	// Entry is the key or node that a Change or a Leftover is about.
+	Entry string `json:"store_entry,omitempty"`
+	// Effect is what a Change did, and Op what the store calls that. Script says that a script did it.
+	Effect Effect `json:"store_effect,omitempty"`
+	Op     string `json:"store_op,omitempty"`
+	Script bool   `json:"in_script,omitempty"`
+	// Term is the time to live that a Change set.
+	Term time.Duration `json:"time_to_live,omitempty"`
+	// Sent is when the request left its client that made a Change, or that a Wire event answers.
+	Sent time.Duration `json:"sent_at,omitempty"`
 
 	// Fault numbers a run's faults from 1, to pair their events.
 	Fault int `json:"fault,omitempty"`
@@ -104,6 +119,8 @@ type Event struct {
 	Victim *Process `json:"victim,omitempty"`
 	// Random marks a fault of a seeded schedule, which, unlike a scripted one, may find no target.
 	Random bool `json:"random,omitempty"`
+	// Inapplicable marks a fault that did not fire because the lock has nothing of the kind that it is for.
+	Inapplicable bool `json:"inapplicable,omitempty"`
 
 	Header *Header `json:"header,omitempty"`
 }
@@ -115,6 +132,7 @@ type Header struct {
 	Recipe   string            `json:"recipe,omitempty"`
 	Kind     recipes.Kind      `json:"kind"`
 	Promises []recipes.Promise `json:"promises,omitempty"`
+	Lacks    []recipes.Feature `json:"lacks,omitempty"`
 	Permits  int               `json:"permits,omitempty"`
 	Lease    time.Duration     `json:"lease"`
 	Bound    time.Duration     `json:"bound"`
@@ -123,6 +141,8 @@ type Header struct {
 	Clients []string `json:"clients,omitempty"`
 	// Expiring marks a store whose clients own keys for a time, and whose sessions are stand-ins.
 	Expiring bool `json:"expiring,omitempty"`
+	// Witnessed says that the history has every Change, but for its Gaps.
+	Witnessed bool `json:"witnessed,omitempty"`
 	// Generated marks a run under generated load, which must get work done to pass.
 	Generated bool `json:"generated,omitempty"`
 	// Suspected lists the guarantees that earlier attempts at this trial seemed to break. A

@@ -60,7 +60,7 @@ var mistakes = map[string]string{
 	`{"type":"ok","f":"acquire"}`:                        `no "process"`,
 	`{"process":0,"type":"ok"}`:                          `no "f"`,
 	`{"process":"runner","type":"info","f":"begin"}`:     `must have a "header"`,
-	header + `{"version":2,"novel":1}}`:                  `format version 2`,
+	header + `{"version":3,"novel":1}}`:                  `format version 3`,
 	header + `{"leese":1}}`:                              `unknown field "leese"`,
 	header + `{"kind":"mutx"}}`:                          `"kind" is "mutx"`,
 	header + `{"promises":["fare"]}}`:                    `"promises" is "fare"`,

@@ -13,8 +13,8 @@ import (
 var (
 	types        = []Type{Invoke, OK, Fail, Info}
 	modes        = []recipes.Mode{recipes.Write, recipes.Read}
-	clientEvents = []string{Acquire, Check, Release, Read, Write, Wire, Queued, Leftover, Add, Get, Register, Unregister, List, Lookup, Update, Note}
-	runnerEvents = []string{Begin, Starved, Strained, Traffic, Exited, Bypassed, End}
+	clientEvents = []string{Acquire, Check, Release, Read, Write, Wire, Queued, Leftover, Add, Get, Register, Unregister, List, Lookup, Update, Note, Change}
+	runnerEvents = []string{Begin, Starved, Strained, Traffic, Exited, Hung, Bypassed, Misused, Warning, Change, Gap, End}
 )
 
 // Validate says what is wrong with an event taken alone. Whether it fits the events before it is
@@ -25,6 +25,11 @@ func (e *Event) Validate() error {
 	}
 	if e.Mode != "" {
 		if err := oneOf("mode", e.Mode, modes); err != nil {
+			return err
+		}
+	}
+	if e.Effect != "" {
+		if err := oneOf("store_effect", e.Effect, effects); err != nil {
 			return err
 		}
 	}
@@ -63,6 +68,11 @@ func (h *Header) validate() error {
 	}
 	for _, promise := range h.Promises {
 		if err := oneOf("promises", promise, recipes.Promises); err != nil {
+			return err
+		}
+	}
+	for _, feature := range h.Lacks {
+		if err := oneOf("lacks", feature, recipes.Features); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,9 @@ var cut = Fault{
 	needs: peers,
 	start: func(_ context.Context, t *target) (heal, error) {
 		conns := t.conns()
-		if len(conns) == 0 {
+		if len(conns) == 0 && t.Server == "" {
+			return nil, store.ErrNothingToHit // Some clients connect for each request.
+		} else if len(conns) == 0 {
 			return nil, store.ErrNoTarget
 		}
 		t.fire("the connections of %s are closed", t.who())

@@ -112,7 +112,13 @@ func (n *Nemesis) set(step scenarios.Step, pick int, random bool) {
 	n.mu.Unlock()
 	n.record(s, history.Event{Type: history.Invoke, F: step.Do, Text: step.String()})
 	if s.client != nil && step.At != nil {
-		s.disarm = arm(n.ctx, s.client.Line, *step.At, func(m *network.Message, resume func()) { n.start(s, m, resume) })
+		s.disarm = arm(n.ctx, s.client.Line, *step.At, func(m *network.Message, resume func()) {
+			wake := s.client.AwaitFault()
+			n.start(s, m, func() {
+				resume()
+				wake()
+			})
+		})
 	}
 	s.mu.Unlock()
 	if step.Client != "" && s.client == nil {
@@ -194,7 +200,7 @@ func (n *Nemesis) end(s *strike, abandon bool) {
 	if !s.fired {
 		e := history.Event{Type: history.Fail, F: s.Do, Text: s.String()}
 		if errors.Is(s.miss, store.ErrNoTarget) {
-			e.Error = s.miss.Error()
+			e.Error, e.Inapplicable = s.miss.Error(), errors.Is(s.miss, store.ErrNothingToHit)
 		}
 		n.record(s, e)
 		return

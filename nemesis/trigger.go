@@ -39,7 +39,7 @@ func arm(ctx context.Context, line *store.Line, at scenarios.Point, strike func(
 // matches takes a point with no name for any message that is not routine.
 func matches(ctx context.Context, line *store.Line, at scenarios.Point, m *network.Message) bool {
 	switch {
-	case m.Kind != at.Kind:
+	case m.Kind != at.Kind || m.Check:
 		return false
 	case at.Name == "":
 		return !m.Routine

@@ -13,6 +13,17 @@ type Process interface {
 	Life(ctx context.Context) (context.Context, error)
 	// Log is the file that has its stderr.
 	Log() string
+	// Fork starts another process of the same driver, for one trial to have to itself.
+	Fork(ctx context.Context) (Fork, error)
+	// Abandon ends one life of the process, as if it had exited, because it has stopped answering.
+	Abandon(life context.Context)
+}
+
+// Fork is a further process of a driver.
+type Fork interface {
+	Process
+	Open(ctx context.Context, config Config) (Client, error)
+	Close() error
 }
 
 // Hanger is a Client that can tell when its driver has left a request unanswered for too long.
@@ -22,6 +33,10 @@ type Hanger interface {
 
 // ErrPanic is in the error of a call during which the library panicked, or its process exited.
 var ErrPanic = errors.New("panic")
+
+// ErrHung is in the error for a request that a driver has left unanswered, although it has been seen to
+// answer such requests, or although the library itself must answer it.
+var ErrHung = errors.New("hung")
 
 // Shield turns a panic in a recipe into an error.
 func Shield(f func() error) (err error) {

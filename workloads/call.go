@@ -19,11 +19,26 @@ func (c *Client) call(invoke history.Event, f func(completion *history.Event) er
 		return false
 	}
 	invoke.Type = history.Invoke
+	isCheck := invoke.F == history.Check
+	if !isCheck {
+		c.calling.Store(true)
+		defer c.calling.Store(false)
+		if !invoke.Again {
+			c.wire.waiting.reset()
+		}
+	}
 	c.record(invoke)
 	completion := history.Event{Type: history.OK, F: invoke.F, Mode: invoke.Mode}
 	err := recipes.Shield(func() error { return f(&completion) })
 	if err != nil {
 		completion = history.Event{Type: history.Info, F: invoke.F, Mode: invoke.Mode, Error: err.Error(), Panic: errors.Is(err, recipes.ErrPanic)}
+	}
+	if err == nil && (isCheck || !c.group.Recipe.Kind.Locks()) {
+		c.group.worked.Store(true)
+	}
+	if !isCheck || completion.Value == history.False {
+		// What the store has done by now goes into the history before what the client makes of it.
+		c.group.Cluster.CatchUp(c.group.ctx, c.resource.path)
 	}
 	there := c.awake()
 	c.record(completion)

@@ -1,6 +1,9 @@
 package workloads
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,7 +13,8 @@ import (
 	"github.com/lockpick/lockpick/recipes"
 )
 
-const closePatience = 2 * time.Second // beyond a lease
+// hurriedClose is how long a client gets to close once the command has run out of time.
+const hurriedClose = 100 * time.Millisecond
 
 // Client is one participant: a recipe's client, its line to the servers, and what it holds.
 type Client struct {
@@ -24,9 +28,13 @@ type Client struct {
 	handle    recipes.Client
 	asking    turnstile // one check at a time
 	opened    atomic.Bool
+	calling   atomic.Bool   // it is in a call other than a check
 	gone      chan struct{} // closed when it has crashed or left
 	recording sync.Mutex    // keeps events from following that
 	leave     func()
+
+	// Only its tasks touch these.
+	connections, growingHolds int // how many it had open after its latest hold, and how many holds in a row have added one
 
 	mu        sync.Mutex
 	holds     map[recipes.Mode]*hold
@@ -75,6 +83,8 @@ func (c *Client) vanish() {
 }
 
 func (c *Client) close() {
+	g := c.group
+	unbusy := c.present() && closed(c.idle()) && !c.calling.Load()
 	c.vanish()
 	defer c.Line.Close()
 	if !c.opened.Load() {
@@ -85,9 +95,21 @@ func (c *Client) close() {
 		defer close(done)
 		_ = recipes.Shield(c.handle.Close) // The verdict is in, or the client has crashed.
 	}()
-	select {
-	case <-done:
-	case <-time.After(closePatience + c.group.Scenario.Lease):
+	patience, outOfTime := time.After(cmp.Or(g.Bound, history.DefaultBound(g.Scenario.Lease))), g.trial.Done()
+	for hurried := false; ; outOfTime = nil {
+		select {
+		case <-done:
+			return
+		case <-outOfTime:
+			if hurried = errors.Is(context.Cause(g.trial), context.DeadlineExceeded); hurried {
+				patience = time.After(hurriedClose)
+			}
+		case <-patience:
+			if unbusy && !hurried && !g.Faulted() {
+				g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Hung, Victim: &c.Process})
+			}
+			return
+		}
 	}
 }
 
@@ -106,15 +128,32 @@ func (c *Client) Crash(fire func()) {
 func (c *Client) Pause() (resume func()) {
 	h := c.hold(recipes.Write)
 	cleared := h != nil && h.ask()
+	wake := c.suspend()
+	return func() {
+		if cleared {
+			c.resource.write(h)
+		}
+		wake()
+	}
+}
+
+// AwaitFault is for the time in which a client's links are stalled for a fault that has not fired yet. A
+// check that asks the store would say no meanwhile, with nothing in the history to explain that.
+func (c *Client) AwaitFault() (fired func()) {
+	if !c.group.Checks.some() {
+		return func() {}
+	}
+	return c.suspend()
+}
+
+// suspend withholds the client's calls and their outcomes.
+func (c *Client) suspend() (wake func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.pauses++; c.pauses == 1 {
 		c.resumed = make(chan struct{})
 	}
 	return func() {
-		if cleared {
-			c.resource.write(h)
-		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.pauses--; c.pauses == 0 {

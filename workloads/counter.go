@@ -10,10 +10,9 @@ import (
 func (c *Client) counter() recipes.CounterClient { return c.handle.(recipes.CounterClient) }
 
 func (c *Client) add() (added bool) {
-	got := c.wire.witness()
 	defer func() {
 		if added {
-			got()
+			c.wire.expectAnswer()
 		}
 	}()
 	return c.change(history.Event{F: history.Add}, false, func(e *history.Event) (err error) {

@@ -37,6 +37,8 @@ type Config struct {
 	Cluster  *store.Cluster
 	Seed     int64
 	Record   func(history.Event)
+	Clock    func(time.Time) time.Duration // gives a time as the history has it
+	Checks   *CheckTraffic                 // shared by all trials of the recipe
 	// Trace, if set, is told of each step as it begins, and of each message as a fault would meet it.
 	Trace func(Sighting)
 }
@@ -57,6 +59,7 @@ type Group struct {
 
 	ctx       context.Context // of every call; it ends with Close
 	cancel    context.CancelFunc
+	trial     context.Context
 	resources []*resource
 	counts    bool // holders use the guarded counter
 	trouble   *trouble
@@ -64,6 +67,8 @@ type Group struct {
 
 	messages, wakeups atomic.Int64
 	strained          atomic.Bool
+	worked            atomic.Bool
+	byLink            sync.Map // each *Client, by its *network.Link
 
 	mu      sync.Mutex
 	clients []*Client
@@ -74,7 +79,7 @@ const opening = 16
 
 // Open connects the scenario's clients. Nothing is recorded until Run.
 func Open(ctx context.Context, config Config) (*Group, error) {
-	g := &Group{Config: config, trouble: newTrouble()}
+	g := &Group{Config: config, trouble: newTrouble(), trial: ctx}
 	// Holders of a semaphore have nothing to themselves, and a cache takes the counter's place.
 	g.counts = g.Permits() <= 1 && !usesCache(g.Scenario)
 	g.ctx, g.cancel = context.WithCancel(context.WithoutCancel(ctx))
@@ -132,6 +137,7 @@ func (g *Group) enrol(name string, r *resource) (*Client, error) {
 	defer g.mu.Unlock()
 	c := newClient(g, history.Process(len(g.clients)), name, r, line)
 	g.clients = append(g.clients, c)
+	g.byLink.Store(line.Link, c)
 	return c, nil
 }
 
@@ -190,6 +196,9 @@ func (g *Group) Run(ctx context.Context, faults Faults) error {
 		work, g.onLoss = g.script, (*Client).recover
 	}
 	g.trouble.stir()
+	for _, r := range g.resources {
+		g.Cluster.Watch(r.path, &testimony{group: g, resource: r})
+	}
 	for _, c := range g.Clients() {
 		c.wire.watch()
 	}
@@ -219,6 +228,10 @@ func (g *Group) Close() {
 	}
 	closing.Wait()
 }
+
+// Worked reports whether the adapter has shown that it works: it has answered a check, or a call of
+// a kind that has none.
+func (g *Group) Worked() bool { return g.worked.Load() }
 
 // Hung reports a request that the recipe's driver has left unanswered.
 func (g *Group) Hung() error {

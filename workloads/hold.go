@@ -2,6 +2,9 @@ package workloads
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -12,14 +15,17 @@ import (
 
 // hold is a client's grant of one mode, from its outermost acquire to its outermost release.
 type hold struct {
-	client  *Client
-	mode    recipes.Mode
-	token   int64
-	session int
-	depth   int   // acquires not yet released; only the client's tasks touch it
-	next    int64 // what it will write, or zero; under the resource's lock
+	client         *Client
+	mode           recipes.Mode
+	token          int64
+	session        int
+	depth          int // acquires not yet released; only the client's tasks touch it
+	owed           int // releases that a lost hold, in which it is nested, has still to get
+	asked, granted time.Time
+	next           int64 // what it will write, or zero; under the resource's lock
 
 	over     atomic.Bool  // it said no, or its release has begun: it is asked no more
+	doubtful atomic.Bool  // its grant may have been out of date when it came
 	caughtBy atomic.Int64 // a fault that generated load holds on through
 	pinned   atomic.Int64 // until when generated load holds on, in Unix nanoseconds
 }
@@ -34,17 +40,24 @@ func (c *Client) hold(mode recipes.Mode) *hold {
 // slow the harness is.
 func (h *hold) begin() {
 	c := h.client
+	h.granted = time.Now()
 	c.mu.Lock()
 	if closed(c.gone) {
 		c.mu.Unlock()
 		return
 	}
 	c.holds[h.mode] = h
-	rivals := c.resource.add(h)
+	rivals, previous := c.resource.add(h)
 	c.mu.Unlock()
 	yes := h.ask()
-	for _, rival := range rivals {
-		rival.ask()
+	confirmed := slices.DeleteFunc(rivals, func(rival *hold) bool { return !rival.ask() })
+	if yes && len(confirmed) >= max(1, c.group.Permits()) {
+		for _, party := range append(confirmed, h) {
+			party.doubtful.Store(true)
+		}
+	}
+	if asked := c.wire.asked.Load(); asked != nil && previous.After(*asked) && c.group.Recipe.Makes(recipes.Fenced) {
+		h.doubtful.Store(true)
 	}
 	if yes && c.group.counts {
 		c.resource.read(h)
@@ -95,11 +108,19 @@ func (h *hold) askThen(then func()) bool {
 }
 
 func (h *hold) check() (yes bool) {
-	c := h.client
+	c, g := h.client, h.client.group
 	answered := c.call(history.Event{F: history.Check, Mode: h.mode}, func(e *history.Event) (err error) {
 		asked := time.Now()
-		if yes, err = c.lock().Check(c.group.ctx, h.mode); !c.group.trouble.touches(c.Process, c.group.Bound) {
-			c.group.lagged("the answer to a check", time.Since(asked)) // A driver has stalled.
+		c.wire.checks.begin()
+		yes, err = c.lock().Check(g.ctx, h.mode)
+		networked := c.wire.checks.end(yes && err == nil)
+		touched := g.trouble.touches(c.Process, g.Bound) || c.paused() != nil
+		if !touched && !networked {
+			g.lagged("the answer to a check", time.Since(asked)) // A driver has stalled.
+		}
+		// A check that asks the store may fail under a fault. Any other that fails hides what the library believes.
+		if err != nil && !errors.Is(err, recipes.ErrPanic) && (!touched || g.Checks.none()) && c.present() && g.ctx.Err() == nil {
+			g.observe(history.Misused, fmt.Sprintf("the adapter's check threw, but it must answer yes or no: %.200s", err))
 		}
 		e.Value = history.Bool(yes)
 		return err
@@ -117,8 +138,25 @@ func (h *hold) check() (yes bool) {
 // left. Letting go sooner would hide a client that never notices.
 func (h *hold) outstayExcuse() {
 	g := h.client.group
-	excuse := g.trouble.excuseOf(h.client.Process)
-	for h.session <= excuse.session && time.Since(excuse.since) < g.Lease+g.Lease/20 && h.ask() {
+	if excuse := g.trouble.excuseOf(h.client.Process); h.session <= excuse.session && h.asked.Before(excuse.since) {
+		h.keepUntil(excuse.since.Add(g.Lease + g.Lease/20))
+	}
+}
+
+// outstayDoubt keeps a script's hold for a lease, if a fault met its acquire and it has said yes when it
+// should not. A client that only counts its lease from too late then says no, and one that never notices
+// a loss does not, which tells those two bugs apart.
+func (h *hold) outstayDoubt() {
+	g := h.client.group
+	if h.doubtful.Load() && g.Scenario.Workload == nil && g.trouble.hitBetween(h.client.Process, h.asked, h.granted) {
+		h.keepUntil(h.granted.Add(g.Lease + g.Lease/4))
+	}
+}
+
+// keepUntil goes on asking, until the holder says no or the time has come.
+func (h *hold) keepUntil(end time.Time) {
+	g := h.client.group
+	for time.Now().Before(end) && h.ask() {
 		if wait.For(g.ctx, g.Lease/20) != nil {
 			return
 		}

@@ -33,9 +33,11 @@ func (c *Client) electing() bool { return c.group.Recipe.Kind == recipes.Electio
 // acquire reports whether the lock was granted, and whether the call returned without an error.
 func (c *Client) acquire(a attempt) (granted, answered bool) {
 	g := c.group
-	if h := c.hold(a.mode); h != nil && h.over.Load() {
-		c.dropLost(h)
+	lost := c.lostToReenter(a.mode)
+	if lost != nil {
+		a.timeout = min(a.timeout, g.patienceWithLoss())
 	}
+	c.dropLostExcept(lost)
 	ctx, giveUp := context.WithCancel(g.ctx)
 	defer giveUp()
 	invoke := history.Event{F: history.Acquire, Mode: a.mode, Again: a.again, Probe: a.probe}
@@ -46,11 +48,9 @@ func (c *Client) acquire(a attempt) (granted, answered bool) {
 	if !a.again {
 		g.trouble.stir()
 	}
-	_, candidate := c.pending()
-	got, outermost := c.wire.witness(), !candidate && c.hold(recipes.Write) == nil && c.hold(a.mode) == nil
 	c.setWaiting(w)
 	defer c.setWaiting(nil)
-	h := &hold{client: c, mode: a.mode, depth: 1}
+	h := &hold{client: c, mode: a.mode, depth: 1, asked: time.Now()}
 	answered = c.call(invoke, func(e *history.Event) error {
 		grant, err := c.lock().Acquire(ctx, a.mode, a.timeout)
 		if granted = err == nil && grant.Held; !granted {
@@ -70,8 +70,11 @@ func (c *Client) acquire(a attempt) (granted, answered bool) {
 	if !answered || !granted {
 		return false, answered
 	}
-	if g.trouble.stir(); outermost {
-		got()
+	g.trouble.stir()
+	c.wire.expectAnswer()
+	if lost != nil {
+		h.owed = lost.depth + lost.owed
+		lost.forget()
 	}
 	if outer := c.hold(a.mode); outer == nil {
 		h.begin()
@@ -93,14 +96,9 @@ func (c *Client) pending() (w *request, candidate bool) {
 	return c.waiting, c.candidate
 }
 
-// dropLost undoes a hold that has said no. A candidate stays one: real latches lead again by themselves.
-func (c *Client) dropLost(h *hold) {
-	if c.electing() {
-		h.forget()
-	}
-	for c.hold(h.mode) == h {
-		c.release(h.mode)
-	}
+func (c *Client) acquiring() bool {
+	w, _ := c.pending()
+	return w != nil
 }
 
 // release undoes one acquire, or a candidacy. With neither, it does nothing.
@@ -114,6 +112,7 @@ func (c *Client) release(mode recipes.Mode) {
 	}
 	if h != nil {
 		h.outstayExcuse()
+		h.outstayDoubt()
 		if c.awake() && h.askThen(h.end) && c.awake() {
 			c.resource.write(h)
 		}
@@ -122,6 +121,10 @@ func (c *Client) release(mode recipes.Mode) {
 		return
 	}
 	c.insist(func(retry bool) bool { return c.callRelease(mode, retry) })
+	for i := 0; h != nil && i < h.owed; i++ {
+		c.callRelease(mode, false)
+	}
+	c.countConnections()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.candidate, c.resigning = false, false
@@ -141,20 +144,6 @@ func (c *Client) releaseAll() {
 		}
 	}
 	c.release(recipes.Write)
-}
-
-// recover is what a scripted client does once it has said no.
-func (c *Client) recover(mode recipes.Mode) {
-	c.start(func() {
-		h := c.hold(mode)
-		if h == nil || !h.over.Load() {
-			return
-		}
-		c.dropLost(h)
-		if c.electing() {
-			c.campaign()
-		}
-	})
 }
 
 // campaign waits to lead again, in short calls so that it can resign between them.

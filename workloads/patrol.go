@@ -22,7 +22,7 @@ func (g *Group) patrol(ctx context.Context, last time.Time) {
 		last = now
 		if now := g.Cluster.Upheavals.Load(); now != upheavals {
 			if upheavals = now; !g.trouble.touches(history.Nemesis, g.Bound) {
-				g.starved("the servers changed their leader with no fault on them")
+				g.starved("the servers regrouped with no fault on them")
 			}
 		}
 		if now := g.Cluster.Losses.Load(); now != losses {
@@ -40,13 +40,13 @@ func (g *Group) patrol(ctx context.Context, last time.Time) {
 }
 
 func (g *Group) starved(format string, args ...any) {
-	g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Starved, Text: fmt.Sprintf(format, args...)})
+	g.observe(history.Starved, fmt.Sprintf(format, args...))
 }
 
 // lagged takes note of a delay that no fault explains, and reports whether it starves the trial.
 func (g *Group) lagged(who string, lag time.Duration) bool {
 	if lag > g.Lease/10 && !g.strained.Swap(true) {
-		g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Strained, Text: fmt.Sprintf("%s was %s late", who, lag.Round(time.Millisecond))})
+		g.observe(history.Strained, fmt.Sprintf("%s was %s late", who, lag.Round(time.Millisecond)))
 	}
 	return lag > g.Lease/3
 }

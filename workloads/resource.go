@@ -3,6 +3,7 @@ package workloads
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/recipes"
@@ -16,7 +17,8 @@ type resource struct {
 	key  string // in the history
 
 	mu      sync.Mutex
-	holds   []*hold // that have not been lost or released
+	holds   []*hold   // that have not been lost or released
+	granted time.Time // the latest hold
 	value   int64
 	highest int64
 
@@ -30,8 +32,8 @@ func (r *resource) holders() []*hold {
 	return slices.Clone(r.holds)
 }
 
-// add returns the holds of others that the new one conflicts with.
-func (r *resource) add(h *hold) (rivals []*hold) {
+// add returns the holds of others that the new one conflicts with, and when the previous one began.
+func (r *resource) add(h *hold) (rivals []*hold, previous time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, other := range r.holds {
@@ -40,7 +42,8 @@ func (r *resource) add(h *hold) (rivals []*hold) {
 		}
 	}
 	r.holds = append(r.holds, h)
-	return rivals
+	previous, r.granted = r.granted, h.granted
+	return rivals, previous
 }
 
 func (r *resource) remove(h *hold) {

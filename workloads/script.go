@@ -60,7 +60,7 @@ func (g *Group) catchUp(ctx context.Context) error {
 	for _, c := range g.Clients() {
 		answers := c.wire.answers.Load()
 		if err := c.until(ctx, func() bool {
-			return !g.trouble.healedWithin(c.Process, g.Lease/3) || c.wire.answers.Load() > answers && c.wire.parked.Load()
+			return !g.trouble.healedWithin(c.Process, g.Lease/3) || c.wire.answers.Load() > answers && c.wire.parked()
 		}); err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (c *Client) step(ctx context.Context, i int, stranger bool) (stuck bool, er
 		return err == nil, err
 	}
 	if !deferred {
-		c.wire.parked.Store(false)
+		c.wire.waiting.reset()
 	}
 	before := g.trouble.latestOn(c.Process)
 	if step.Do == scenarios.Await {
@@ -152,7 +152,7 @@ func (c *Client) settle(ctx context.Context, step scenarios.Step, before int) er
 		// A call that a fault holds up, or that waits in a way that the wire does not show.
 		slow := time.Since(began) > g.Lease/2
 		quiet, _ := g.trouble.quiet()
-		return c.stalled() || g.trouble.latestOn(c.Process) > before || waits && (c.wire.parked.Load() || slow) && c.contended() ||
+		return c.stalled() || g.trouble.latestOn(c.Process) > before || waits && (c.wire.parked() || slow) && c.contended() ||
 			slow && g.trouble.touches(c.Process, 0) ||
 			quiet > g.Bound
 	})
@@ -162,7 +162,7 @@ func (c *Client) settle(ctx context.Context, step scenarios.Step, before int) er
 func (c *Client) behindHealthyHolder() bool {
 	g := c.group
 	w, _ := c.pending()
-	return w != nil && !w.timed && c.wire.parked.Load() && slices.ContainsFunc(c.resource.holders(), func(h *hold) bool {
+	return w != nil && !w.timed && c.wire.parked() && slices.ContainsFunc(c.resource.holders(), func(h *hold) bool {
 		return h.client != c && closed(h.client.idle()) && !g.trouble.touches(h.client.Process, g.Lease+g.Lease/4)
 	})
 }

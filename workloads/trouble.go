@@ -16,6 +16,7 @@ type trouble struct {
 	active  map[int]history.Event // the event with which each fired
 	lasting map[int]bool
 	healed  map[history.Process]time.Time // by victim; faults on servers are under Nemesis
+	fired   map[history.Process]time.Time // the latest, by victim
 	excuses map[history.Process]excuse
 	stirred time.Time
 }
@@ -23,6 +24,7 @@ type trouble struct {
 func newTrouble() *trouble {
 	return &trouble{
 		active: map[int]history.Event{}, lasting: map[int]bool{}, healed: map[history.Process]time.Time{}, excuses: map[history.Process]excuse{},
+		fired: map[history.Process]time.Time{},
 	}
 }
 
@@ -62,7 +64,7 @@ func (t *trouble) note(e history.Event) {
 	t.stirred = time.Now()
 	switch {
 	case e.Type == history.OK:
-		t.active[e.Fault] = e
+		t.active[e.Fault], t.fired[victimOf(e)] = e, t.stirred
 	case e.F == history.Heal:
 		fault := t.active[e.Fault]
 		delete(t.active, e.Fault)
@@ -134,6 +136,15 @@ func (t *trouble) healedWithin(p history.Process, within time.Duration) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return time.Since(t.healed[p]) < within
+}
+
+// hitBetween reports whether the latest fault on the client itself fired by the end of a period, and had
+// not healed by its start.
+func (t *trouble) hitBetween(p history.Process, from, to time.Time) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	fired, healed := t.fired[p], t.healed[p]
+	return !fired.IsZero() && fired.Before(to) && (healed.After(from) || healed.Before(fired))
 }
 
 // any reports whether any fault is active, or was within a while.

@@ -3,10 +3,8 @@ package workloads
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 	"time"
 
-	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/wait"
 	"github.com/lockpick/lockpick/recipes"
 )
@@ -58,60 +56,6 @@ func (g *Group) awaitAll(ctx context.Context) (idle []*Client, all bool, err err
 	}
 	idle = slices.DeleteFunc(slices.Clone(clients), func(c *Client) bool { return !closed(c.idle()) })
 	return idle, len(idle) == len(clients), nil
-}
-
-// search records what clients still own after a lease, and a little more for the server's clock.
-// A call that has not returned has every right to its node, but the trial is not clean either.
-func (g *Group) search(ctx context.Context) (clean bool, err error) {
-	suspects, clean, err := g.awaitAll(ctx)
-	if err != nil {
-		return false, err
-	}
-	owned := map[*Client][]string{}
-	deadline := time.Now().Add(g.Lease + g.Lease/4)
-	if err := wait.Until(ctx, min(g.Lease/20, 100*time.Millisecond), func() (done bool, err error) {
-		late := time.Now().After(deadline)
-		for _, c := range suspects {
-			if owned[c], err = c.Line.Owns(ctx); err != nil {
-				return false, err
-			}
-		}
-		suspects = slices.DeleteFunc(suspects, func(c *Client) bool { return len(owned[c]) == 0 })
-		return late || len(suspects) == 0, nil
-	}); err != nil {
-		return false, err
-	}
-	for _, c := range suspects {
-		if harmless, err := g.harmless(ctx, c.resource); err != nil {
-			return false, err
-		} else if harmless {
-			continue
-		}
-		for _, name := range owned[c] {
-			c.record(history.Event{Type: history.Info, F: history.Leftover, Text: shorten(name)})
-		}
-		clean = false
-	}
-	return clean, nil
-}
-
-// harmless reports whether what was left is only a key that keeps no one out.
-func (g *Group) harmless(ctx context.Context, r *resource) (bool, error) {
-	if !g.Cluster.Store.Expiring || !g.Recipe.Kind.Locks() {
-		return false, nil
-	}
-	c, err := g.newcomer(ctx, r)
-	if err != nil {
-		return false, err
-	}
-	var granted atomic.Bool
-	c.start(func() {
-		defer c.releaseAll()
-		held, _ := c.acquire(attempt{mode: recipes.Write, probe: true})
-		granted.Store(held)
-	})
-	err = c.await(ctx)
-	return granted.Load(), err
 }
 
 // newcomer returns a client that has had no part in the workload.

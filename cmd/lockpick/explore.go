@@ -61,7 +61,7 @@ func exploreCommand(names *catalog.Catalog) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&f.driver, "driver", "", "explore the lock in this `COMMAND`")
 	flags.IntVar(&f.options.Depth, "depth", 1, "the most faults in one trial; 1 is exhaustive, and more is guided")
-	flags.DurationVar(&f.options.Budget, "budget", 0, "stop searching after this long (default: none at depth 1, and 5m below it)")
+	flags.DurationVar(&f.options.Budget, "budget", 0, "end the command after about this long, shrinking included (default: none at depth 1, and 5m below it)")
 	flags.BoolVar(&f.options.FailFast, "fail-fast", false, "stop at the first finding that is not known")
 	flags.StringVar(&f.shard, "shard", "1/1", "run part `I/N` of the trials; lockpick report merges the parts")
 	return cmd

@@ -77,7 +77,7 @@ func (o *output) save(r result.Result) error {
 
 // finish saves and prints the result, and returns its exit code.
 func (o *output) finish(r result.Result) error {
-	r.Fixed = o.Known.Fixed(r.Runs)
+	r.Fixed, r.Renamed = o.Known.Fixed(r.Runs), o.Known.Renamed(r.Runs)
 	unsaved := o.save(r) // The result is printed all the same, since that may be its only copy.
 	var dir string
 	if o.Folder != nil && unsaved == nil {

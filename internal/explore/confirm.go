@@ -19,16 +19,20 @@ type recurrence struct {
 	clean int   // those in which it had its chance, and did not
 }
 
+// matches reports whether a violation in a rerun is the hit's. Until the hit is confirmed, an id that rests
+// on where its fault fell gives way to that of a plainer form.
+func (h hit) matches(v checker.Violation) bool {
+	return v.Guarantee == h.Guarantee && (v.ID == h.ID || !h.confirmed && h.Inferred())
+}
+
 // recurrences runs variants of a hit's trial, each so many times, and looks for its violation. To
-// confirm it, any of the same guarantee counts, but only on a quiet machine; once it is confirmed, only
-// its own id does. Several variants are a choice among them, which can do without those that starve.
+// confirm it, that counts only on a quiet machine. Several variants are a choice among them, which can
+// do without those that starve.
 func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.Scenario, times int) ([]recurrence, error) {
 	var errands []errand
 	for _, s := range variants {
 		x := errand{trial: h.with(s), suspected: []string{h.Guarantee}, crowd: e.pace.most, faithful: true, convicts: !h.confirmed, optional: len(variants) > 1}
-		if h.outcome.Exited {
-			x.crowd = 1
-		}
+		x.ownDriver = h.outcome.Exited || h.outcome.Hung
 		for range times {
 			errands = append(errands, x)
 			if len(variants) == 1 && x.cohort() == "" {
@@ -39,11 +43,11 @@ func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.
 	results := make([]recurrence, len(variants))
 	return results, e.tryAll(ctx, errands, func(i int, o runner.Outcome) {
 		r := &results[i/times]
-		violations, fits := broken(o), func(v checker.Violation) bool { return v.ID == h.ID }
+		violations := broken(o)
 		if !h.confirmed {
-			violations, fits = o.Report.Violations, func(v checker.Violation) bool { return v.Guarantee == h.Guarantee }
+			violations = o.Report.Violations
 		}
-		if v := slices.IndexFunc(violations, fits); v >= 0 {
+		if v := slices.IndexFunc(violations, h.matches); v >= 0 {
 			again := h
 			again.trial, again.Violation, again.outcome = errands[i].trial, violations[v], o
 			r.hits = append(r.hits, again)
@@ -56,7 +60,7 @@ func (e *Explorer) recurrences(ctx context.Context, h hit, variants []scenarios.
 // confirm sees whether a hit recurs, and in what simplest form, since that gives it its id: with
 // fewer faults, or with the fault at an idle moment instead of at a message.
 func (e *Explorer) confirm(ctx context.Context, h hit) (*hit, error) {
-	variants := append(e.simpler(h.trial), h.scenario)
+	variants := append(e.simpler(h), h.scenario)
 	if i := h.scenario.OnServers(); h.outcome.Waited > h.scenario.Lease/10 { // That wait may be part of the cause.
 		wait := sleep(scenarios.Span{Fixed: h.outcome.Waited.Round(10 * time.Millisecond)})
 		h.trial = h.with(h.scenario.WithSteps(slices.Insert(slices.Clone(h.scenario.Steps), i, wait)))

@@ -27,8 +27,6 @@ import (
 const (
 	MaxDepth  = 4
 	MaxShards = 1000
-	// deepBudget is how long a search below depth 1 runs unless it is told.
-	deepBudget = 5 * time.Minute
 )
 
 // Options say what to search, and how far.
@@ -64,19 +62,22 @@ type Explorer struct {
 	searching  context.Context
 	recording  []history.Event // of the first script, to show for a search with no finding
 
-	mu       sync.Mutex
-	seen     map[string]int // how often each point, setting and trial of depth 1 has come up
-	coverage result.Search
-	counts   result.Run
-	doubts   []string
-	agenda   *agenda
-	findings findings
+	mu        sync.Mutex
+	seen      map[string]int // how often each point, setting and trial of depth 1 has come up
+	coverage  result.Search
+	counts    result.Run
+	doubts    []string
+	exercised map[recipes.Promise]bool
+	misused   bool // a trial with faults has shown a mistake in the adapter
+	agenda    *agenda
+	findings  findings
 }
 
 // The causes for which a search stops early.
 var (
-	errBudget = errors.New("the budget ran out")
-	errFound  = errors.New("it stopped at a finding")
+	errBudget  error = outOfBudget{}
+	errMisused       = errors.New("the adapter has a mistake")
+	errFound         = errors.New("it stopped at a finding")
 )
 
 // New finds every mistake in the options before any server starts.
@@ -90,7 +91,7 @@ func New(o Options) (_ *Explorer, err error) {
 	case o.Shard.Index < 1 || o.Shard.Index > o.Shard.Of || o.Shard.Of > MaxShards:
 		return nil, fmt.Errorf("a shard is I/N, with I from 1 to N and N at most %d", MaxShards)
 	}
-	e := &Explorer{Options: o, seen: map[string]int{}, findings: newFindings(), vocabulary: new(catalog.Catalog).Vocabulary()}
+	e := &Explorer{Options: o, seen: map[string]int{}, exercised: map[recipes.Promise]bool{}, findings: newFindings(), vocabulary: new(catalog.Catalog).Vocabulary()}
 	if e.job, err = runner.NewJob(scenarios.Scenario{}, o.Recipe, o.Settings); err != nil {
 		return nil, err
 	}
@@ -110,7 +111,7 @@ func New(o Options) (_ *Explorer, err error) {
 			e.coverage.Skipped = append(e.coverage.Skipped, script.name+": no "+misfit.Lacks)
 			continue
 		}
-		e.scripts = append(e.scripts, &trial{scenario: job.Scenario, script: script.name})
+		e.scripts = append(e.scripts, &trial{scenario: job.Scenario, script: script.name, calm: script.calm})
 	}
 	e.coverage.Scripts = len(e.scripts)
 	return e, nil
@@ -118,15 +119,17 @@ func New(o Options) (_ *Explorer, err error) {
 
 // Run searches. If the context ends, it returns what was found until then, and no error.
 func (e *Explorer) Run(ctx context.Context) (result.Run, error) {
+	interrupted := ctx.Err
+	ctx, endWork := context.WithCancelCause(ctx)
+	defer endWork(nil)
 	work, working := errgroup.WithContext(ctx)
 	e.mu.Lock()
 	e.began, e.findings.work, e.findings.ctx = time.Now(), work, working
 	e.mu.Unlock()
 	e.searching, e.stop = context.WithCancelCause(working)
 	defer e.stop(nil)
-	if budget := cmp.Or(e.Budget, map[bool]time.Duration{true: deepBudget}[e.Depth > 1]); budget > 0 {
-		defer time.AfterFunc(budget, func() { e.stop(errBudget) }).Stop()
-	}
+	defer e.keepToBudget(endWork)()
+
 	work.Go(func() error {
 		err := e.search(e.searching)
 		if cause := context.Cause(e.searching); cause != nil && err != nil {
@@ -140,11 +143,14 @@ func (e *Explorer) Run(ctx context.Context) (result.Run, error) {
 		err = e.review(ctx)
 	}
 	if err != nil || ctx.Err() != nil {
-		e.unfinished(cmp.Or(ctx.Err(), err))
+		e.unfinished(cmp.Or(context.Cause(ctx), err))
 	}
-	if ctx.Err() != nil {
+	if interrupted() != nil {
 		err = nil
-	} else if err == nil && !slices.ContainsFunc(e.findings.saved, func(v result.Violation) bool { return !v.Known }) {
+	} else if ctx.Err() != nil {
+		err = e.saveProved()
+	}
+	if err == nil && ctx.Err() == nil && !slices.ContainsFunc(e.findings.saved, func(v result.Violation) bool { return !v.Known }) {
 		err = e.Runner.Unexplained()
 	}
 	run := e.sum()

@@ -37,7 +37,7 @@ type hit struct {
 
 // sort is equal for hits that surely have one cause.
 func (h hit) sort() string {
-	sort := h.ID
+	sort := h.ID + " " + h.Guarantee
 	for _, s := range h.scenario.Steps {
 		if s.IsFault() {
 			if sort += " " + s.Do; s.At != nil {
@@ -62,10 +62,13 @@ type findings struct {
 
 // standing is how far the search has got with one id.
 type standing struct {
-	claimed   bool // it has been confirmed, and no better hit is wanted
-	hits      int
-	presented int
-	best      finding // the one that is saved
+	claimed bool              // it has been confirmed, and no better hit is wanted
+	claim   checker.Violation // with which it was
+	hits    int
+	// What its hits have broken, and the ids that they would have had with no witness.
+	guarantees, formerIDs []string
+	presented             int
+	best                  finding // the one that is saved
 	// spares are hits of other sorts that came while it was being presented, in case it recurs too seldom.
 	spares map[string]hit
 }
@@ -94,6 +97,15 @@ func (s *standing) spare(h hit) bool {
 	return s.spares != nil
 }
 
+// meet takes note of a violation that has this id.
+func (s *standing) meet(v checker.Violation) {
+	s.guarantees = slices.Compact(slices.Sorted(slices.Values(append(s.guarantees, v.Guarantee))))
+	s.formerIDs = slices.Compact(slices.Sorted(slices.Values(append(s.formerIDs, v.FormerIDs...))))
+}
+
+// covers reports whether the finding is confirmed, and a violation of its id would tell no more.
+func (s *standing) covers(v checker.Violation) bool { return s.claimed && !v.Outranks(s.claim) }
+
 func (s *standing) found() bool { return s.claimed || s.presented > 0 }
 
 func (f *findings) count() (found int) {
@@ -118,14 +130,21 @@ type sort struct {
 func (e *Explorer) suspect(h hit) {
 	f := &e.findings
 	inScript := [2]string{h.script, h.Guarantee}
-	if id := f.faultless[inScript]; id != "" && h.depth > 0 {
+	if id := f.faultless[inScript]; id != "" && h.depth > 0 && h.Inferred() {
 		f.of(id).hits++
 		return
 	}
-	if id := f.of(h.ID); id.claimed {
+	id := f.of(h.ID)
+	id.meet(h.Violation)
+	if id.covers(h.Violation) {
 		id.hits++
-		id.spare(h)
+		if h.Guarantee == id.claim.Guarantee {
+			id.spare(h)
+		}
 		return
+	}
+	if slices.ContainsFunc(broken(h.outcome), func(v checker.Violation) bool { return v.ID == h.ID && v.Outranks(h.Violation) }) {
+		return // The same trial has shown more.
 	}
 	s := f.sorts[h.sort()]
 	if s == nil {
@@ -173,33 +192,44 @@ func (e *Explorer) claim(s *sort, h hit, confirmed *hit) bool {
 		e.lookNext(s)
 		return false
 	}
-	id := confirmed.ID
-	f.of(id).hits += s.count
-	if s.count, s.waiting = 0, nil; f.of(id).claimed && confirmed.steady && f.of(id).spare(*confirmed) {
+	id := f.of(confirmed.ID)
+	id.hits += s.count
+	s.count, s.waiting = 0, nil
+	covered := id.covers(confirmed.Violation)
+	if covered && confirmed.steady && confirmed.Guarantee == id.claim.Guarantee && id.spare(*confirmed) {
 		return false
 	}
-	s.id = id
+	s.id = confirmed.ID
 	if !slices.ContainsFunc(confirmed.scenario.Steps, scenarios.Step.IsFault) {
-		f.faultless[[2]string{h.script, h.Guarantee}] = id
+		f.faultless[[2]string{h.script, h.Guarantee}] = confirmed.ID
 	}
-	if f.of(id).claimed || f.of(id).presented > 0 && !confirmed.steady {
+	if covered || id.presented > 0 && !confirmed.steady {
 		return false
 	}
-	f.of(id).claimed, f.of(id).spares = true, map[string]hit{}
-	if e.Confirmed != nil && f.of(id).presented == 0 {
-		e.Confirmed(id, h.after)
+	if e.Confirmed != nil && !id.found() {
+		e.Confirmed(confirmed.ID, h.after)
 	}
-	// A fault that kills the driver takes hundreds of other trials with it, each time.
-	if e.Output.Known.Lacks(confirmed.Violation) && (e.FailFast || confirmed.outcome.Exited) {
+	id.claimed, id.claim, id.spares = true, confirmed.Violation, map[string]hit{}
+	if e.FailFast && e.Output.Known.Lacks(confirmed.Violation) {
 		e.stop(errFound)
 	}
 	return true
 }
 
+// busy lists the hits that are being looked into.
+func (f *findings) busy() (hits []hit) {
+	for _, key := range slices.Sorted(maps.Keys(f.sorts)) {
+		if h := f.sorts[key].busy; h != nil {
+			hits = append(hits, *h)
+		}
+	}
+	return hits
+}
+
 // unsettled lists the hits that were still being looked into when the search was interrupted.
 func (f *findings) unsettled() (suspects []checker.Violation) {
-	for _, key := range slices.Sorted(maps.Keys(f.sorts)) {
-		if h := f.sorts[key].busy; h != nil && !f.of(h.ID).found() && !slices.ContainsFunc(suspects, func(v checker.Violation) bool { return v.ID == h.ID }) {
+	for _, h := range f.busy() {
+		if !f.of(h.ID).found() && !slices.ContainsFunc(suspects, func(v checker.Violation) bool { return v.ID == h.ID }) {
 			suspects = append(suspects, h.Violation)
 		}
 	}
@@ -215,7 +245,7 @@ func (e *Explorer) reopen(id *standing) {
 	id.spares = nil
 }
 
-// keep saves a finding unless it has one of that id that recurs as often, and reports whether it did.
+// keep saves a finding unless it has one of that id that tells as much and recurs as often, and reports whether it did.
 // One that recurs too seldom leaves its id open, a few times, for a hit that does better.
 func (e *Explorer) keep(v result.Violation, found finding) bool {
 	f, id := &e.findings, e.findings.of(v.ID)
@@ -228,7 +258,8 @@ func (e *Explorer) keep(v result.Violation, found finding) bool {
 	switch {
 	case i < 0:
 		f.saved = append(f.saved, v)
-	case v.Recurred > f.saved[i].Recurred:
+	case v.Outranks(f.saved[i].Violation) && found.reliable() && found.replays > 0,
+		v.Recurred > f.saved[i].Recurred && (!f.saved[i].Outranks(v.Violation) || !id.best.reliable()):
 		v.FoundAfter = f.saved[i].FoundAfter
 		f.saved[i] = v
 	default:

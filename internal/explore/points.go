@@ -62,7 +62,7 @@ func pointsOf(s scenarios.Scenario, trace []runner.Sighting) (points []point) {
 			}
 		} else if seen.Kind == "" {
 			walkers[seen.Client] = &walker{arm: seen.Step, call: s.Steps[seen.Step].Do, counts: map[scenarios.Point]int{}}
-		} else if w := walkers[seen.Client]; w != nil && !seen.Ping {
+		} else if w := walkers[seen.Client]; w != nil {
 			if p, ok := w.visit(seen, trace[i+1:]); ok {
 				p.next, p.time, p.distance = after(s.Steps, step, seen.Client), seen.Time, clock-armed[w.arm]
 				points = append(points, p)
@@ -89,14 +89,21 @@ type walker struct {
 	call   string
 	counts map[scenarios.Point]int
 	recent [2]string // the latest replies
-	polls  bool      // it has asked again after being told to wait, with no event between
+	polls  bool      // it has repeated itself, or asked again after being told to wait, with no event between
 	told   bool
 }
 
 func (w *walker) visit(m runner.Sighting, rest []runner.Sighting) (point, bool) {
 	at := scenarios.Point{Kind: m.Kind, Name: m.Name}
+	if m.Ping { // It is no point, but a fault that waits for a later one of its name counts it.
+		if m.Kind == network.Reply {
+			at.Result = m.Result
+		}
+		w.counts[at]++
+		return point{}, false
+	}
 	setting := fmt.Sprint(w.call, w.recent, m.Kind, m.Name, m.Result)
-	w.polls = w.polls || w.told && m.Kind == network.Request && !m.Routine
+	w.polls = w.polls || m.Polls || w.told && m.Kind == network.Request && !m.Routine
 	if !m.Routine {
 		w.told = m.Waits
 	}

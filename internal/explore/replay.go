@@ -29,10 +29,8 @@ func (e *Explorer) present(ctx context.Context, h hit) (err error) {
 }
 
 func (e *Explorer) replay(ctx context.Context, f finding) (finding, error) {
-	replays, before := 10, e.Status().Trials
-	if f.small.outcome.Exited {
-		replays = 3 // Each runs alone.
-	}
+	const replays = 10
+	before := e.Status().Trials
 	results, err := e.recurrences(ctx, f.small, []scenarios.Scenario{f.small.scenario}, replays)
 	if err == nil {
 		f.recurred, f.replays, f.crowded = len(results[0].hits), replays, e.Status().Trials-before > 2*replays
@@ -46,7 +44,7 @@ func (e *Explorer) save(f finding) error {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		e.reopen(e.findings.of(h.ID))
-		e.doubt(h.ID + " recurred at first, and then in none of its replays")
+		e.findings.notes = append(e.findings.notes, h.ID+" rests on timing, and recurred in none of its replays")
 		return nil
 	}
 	v := result.Violation{

@@ -15,8 +15,8 @@ func TestQuietReplaysOverruleCrowdedOnes(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct {
-		proved                          bool
-		recurred, kept, printed, doubts int
+		proved                         bool
+		recurred, kept, printed, notes int
 	}{
 		"sure":                        {true, 9, 1, 1, 0},
 		"a race":                      {true, 3, 1, 2, 0},
@@ -37,8 +37,8 @@ func TestQuietReplaysOverruleCrowdedOnes(t *testing.T) {
 			t.Fatal(err)
 		}
 		saved := e.findings.saved
-		if len(saved) != c.kept || c.kept > 0 && saved[0].Recurred != c.recurred || printed != c.printed || len(e.doubts) != c.doubts {
-			t.Errorf("%s: saved %+v, printed %d times, doubts %q", name, saved, printed, e.doubts)
+		if len(saved) != c.kept || c.kept > 0 && saved[0].Recurred != c.recurred || printed != c.printed || len(e.findings.notes) != c.notes || len(e.doubts) > 0 {
+			t.Errorf("%s: saved %+v, printed %d times, notes %q, doubts %q", name, saved, printed, e.findings.notes, e.doubts)
 		}
 	}
 }

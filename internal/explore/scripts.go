@@ -12,6 +12,8 @@ type script struct {
 	name    string
 	steps   string // parted by semicolons
 	permits int
+	// calm marks one that is there for what takes time or repetition, and is run with no fault.
+	calm bool
 }
 
 // Points that scripts share are tried in the first that has them, so those with the most to come go
@@ -26,9 +28,17 @@ var (
 		{name: "released-twice", steps: "acquire: a; release: a; acquire: b; release: a; acquire: c; sleep: 0.1 leases; release: b; await: c; release: c"},
 		{name: "alone", steps: "acquire: a; release: a; sleep: 0.4 leases; acquire: b; release: b"},
 		{name: "long-hold", steps: "acquire: a; acquire: b; sleep: 0.8 leases; release: a; await: b; release: b"},
+		{name: "past-the-lease", calm: true, steps: "acquire: a; acquire: b; sleep: 1.4 leases; release: a; await: b; acquire: c; sleep: 0.6 leases; release: b; await: c; release: c"},
+		{name: "again-and-again", calm: true, steps: strings.Repeat("acquire: a; release: a; ", 5) + "acquire: b; release: b"},
+	}
+	// A store that gives no places in a queue shows an order only by time.
+	fairScripts = []script{
+		{name: "in-turn", calm: true, steps: "acquire: a; acquire: b; sleep: 0.2 leases; acquire: c; release: a; release: b; release: c"},
+		{name: "barges", calm: true, steps: "acquire: a; acquire: b; sleep: 0.2 leases; release: a; acquire: a; release: b; release: a"},
 	}
 	reentrantScripts = []script{
 		{name: "re-enter", steps: "acquire: a; acquire: b; acquire: a; release: a; sleep: 0.1 leases; release: a; await: b; release: b"},
+		{name: "re-enter-late", calm: true, steps: "acquire: a; acquire: b; sleep: 1.3 leases; acquire: a; release: a; release: a; await: b; release: b"},
 	}
 	downgradeScripts = []script{
 		{name: "downgrade", steps: "acquire: a; acquire: b; acquire: <a>; release: a; sleep: 0.2 leases; release: <a>; await: b; release: b"},
@@ -58,6 +68,7 @@ func scriptsFor(r recipes.Recipe) (scripts []script) {
 	}
 	add(r.Kind.Locks(), lockScripts...)
 	add(r.Kind.Locks() && r.Kind != recipes.Election && r.Makes(recipes.Reentrant), reentrantScripts...)
+	add(r.Kind.Locks() && r.Makes(recipes.Fair), fairScripts...)
 	add(r.Kind == recipes.ReadWrite, readWriteOrders()...)
 	add(r.Kind == recipes.ReadWrite && r.Makes(recipes.Downgrade), downgradeScripts...)
 	add(r.Kind == recipes.Semaphore, semaphoreScripts...)

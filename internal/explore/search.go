@@ -29,7 +29,9 @@ func (e *Explorer) record(ctx context.Context) error {
 			e.recording = o.Events
 		}
 		for recordings[i] = o.Trace; e.Depth > 0 && recordings[next] != nil; next++ {
-			e.agenda.add(e.enumerate(e.scripts[next], recordings[next]))
+			if !e.scripts[next].calm {
+				e.agenda.add(e.enumerate(e.scripts[next], recordings[next]))
+			}
 		}
 	})
 	e.agenda.change(func() { e.agenda.recorded = err == nil })

@@ -21,9 +21,23 @@ func (e *Explorer) withoutEachFault(s scenarios.Scenario) (variants []scenarios.
 	return variants
 }
 
-// simpler lists a trial without each of its faults, and then with its latest at an idle moment.
-func (e *Explorer) simpler(t *trial) []scenarios.Scenario {
+// simpler lists a hit's trial without each of its faults, with a client cut off in place of a fault on
+// servers, and with its latest fault at an idle moment.
+func (e *Explorer) simpler(h hit) []scenarios.Scenario {
+	t := h.trial
 	steps, variants := t.scenario.Steps, e.withoutEachFault(t.scenario)
+	// Servers that keep their clients' sessions through a fault can do no more to a client than cut it off.
+	if i := t.scenario.OnServers(); i >= 0 && h.Inferred() && !e.job.Store.Expiring {
+		for _, c := range t.scenario.Clients {
+			if steps[i].At == nil || c.Name == steps[i].Client {
+				cutOff := scenarios.Step{Do: "partition", Client: c.Name, At: steps[i].At, For: leases(2)}
+				variants = append(variants, t.scenario.WithSteps(slices.Replace(slices.Clone(steps), i, i+1, cutOff)))
+			}
+		}
+	}
+	if h.Inferred() {
+		return variants // At an idle moment, the fault could set off another bug, whose id would hide this one.
+	}
 	// A hit that has been simplified before may have lost steps.
 	if t.depth > 0 && t.next <= len(steps) && t.fault < t.next && steps[t.fault].At != nil {
 		idle := steps[t.fault]
@@ -113,10 +127,7 @@ func (e *Explorer) shrink(ctx context.Context, h hit, further test) (hit, error)
 // choose lists the variants in which a hit comes back every time, and returns the shortest of them that
 // passes a further test, or nil.
 func (e *Explorer) choose(ctx context.Context, h hit, variants []scenarios.Scenario, further test) (best *hit, steady []int, err error) {
-	times := 3
-	if h.outcome.Exited {
-		times = 1
-	}
+	const times = 3
 	results, err := e.recurrences(ctx, h, variants, times)
 	if err != nil {
 		return nil, nil, err

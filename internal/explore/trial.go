@@ -29,6 +29,7 @@ type trial struct {
 	scenario scenarios.Scenario
 	script   string
 	depth    int
+	calm     bool // it is a script that gets no faults
 
 	// What follows is about its latest fault.
 	cost     int // at depth 1; the lowest go first
@@ -74,7 +75,7 @@ func (x errand) final(o runner.Outcome, tries int) bool {
 
 // needsRoom reports whether the verdict rests on an attempt that a slow machine has spoilt.
 func (x errand) needsRoom(o runner.Outcome) bool {
-	return !x.optional && (o.Report.Starved || (x.convicts || x.depth == 0) && o.Report.Strained)
+	return !x.optional && (o.Report.Starved || o.Report.Strained && (x.convicts || x.depth == 0 || len(broken(o)) == 0 && !missed(o)))
 }
 
 // errand is a trial to run, and how.
@@ -82,8 +83,9 @@ type errand struct {
 	*trial
 	suspected  []string
 	crowd      int
-	faithful   bool          // it must run as it would alone, with no wait for a cohort in the middle
-	convicts   bool          // it is to confirm a suspect
+	faithful   bool // it must run as it would alone, with no wait for a cohort in the middle
+	convicts   bool // it is to confirm a suspect
+	ownDriver  bool
 	optional   bool          // the verdict does not rest on it
 	late       time.Duration // how long it waits before its first try
 	correction time.Duration // of its distance
@@ -97,7 +99,7 @@ func (x errand) cohort() string {
 		return ""
 	}
 	s := x.scenario.Steps[i]
-	key := fmt.Sprint(s.Do, s.Server == scenarios.Leader, s.For, x.scenario.Set)
+	key := fmt.Sprint(s.Do, s.Server == scenarios.Leader, s.For, x.scenario.Set, x.ownDriver)
 	if x.faithful {
 		key += fmt.Sprint(x.scenario.Steps[:i])
 	}
@@ -116,7 +118,7 @@ func (x *errand) correct(o runner.Outcome) {
 func (e *Explorer) attempt(x errand) runner.Attempt {
 	job := e.job
 	job.Scenario = x.scenario
-	return runner.Attempt{Job: job, Suspected: x.suspected, InStep: x.faithful, Distance: max(0, x.distance+x.correction), Admit: func(ctx context.Context) func() {
+	return runner.Attempt{Job: job, Suspected: x.suspected, InStep: x.faithful, OwnDriver: x.ownDriver, Distance: max(0, x.distance+x.correction), Admit: func(ctx context.Context) func() {
 		if x.admitted != nil {
 			defer x.admitted()
 		}
@@ -177,14 +179,18 @@ func (e *Explorer) tryAll(ctx context.Context, errands []errand, done func(int, 
 
 // tryTogether runs the errands of one cohort. The latecomers and the starved go again.
 func (e *Explorer) tryTogether(ctx context.Context, errands []errand, waiting []int, done func(int, runner.Outcome)) error {
-	crowd := errands[waiting[0]].crowd
+	crowd, ownDrivers := errands[waiting[0]].crowd, false
 	for tries := 1; len(waiting) > 0; tries++ {
 		var again []int
-		died, starved := false, false
-		for members := range slices.Chunk(waiting, evenly(len(waiting), min(cohortSize, crowd))) {
+		died, starved, most := false, false, min(cohortSize, crowd)
+		if ownDrivers = ownDrivers || e.Runner.NeedsOwnDriver(e.attempt(errands[waiting[0]])); ownDrivers {
+			most = min(most, runner.MostDrivers)
+		}
+		for members := range slices.Chunk(waiting, evenly(len(waiting), most)) {
 			attempts := make([]runner.Attempt, len(members))
 			for m, i := range members {
 				attempts[m] = e.attempt(errands[i])
+				attempts[m].OwnDriver = ownDrivers
 			}
 			outcomes, err := e.Runner.TryTogether(ctx, attempts, crowd)
 			if err != nil {
@@ -203,7 +209,7 @@ func (e *Explorer) tryTogether(ctx context.Context, errands []errand, waiting []
 			}
 		}
 		if waiting = again; died {
-			crowd, tries = runner.Fewer(crowd), tries-1
+			ownDrivers, tries = true, tries-1
 		} else if starved && tries > 1 {
 			crowd = runner.Fewer(crowd)
 		}

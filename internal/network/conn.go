@@ -55,6 +55,9 @@ func (c *Conn) Dialer() int { return int(c.dialer.Load()) - 1 }
 // HungUp reports whether the side that dialled has closed its end, even if that news is held.
 func (c *Conn) HungUp() bool { return c.pipes[Up].ended.Load() }
 
+// Closed reports whether the server has been told that the connection is over, or soon will be.
+func (c *Conn) Closed() bool { return c.cut.Load() || c.finished.Load() > 0 }
+
 // Inject sends a whole message to the server ahead of those that are waiting, past every rule.
 func (c *Conn) Inject(data []byte) {
 	c.mu.Lock()

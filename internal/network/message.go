@@ -46,10 +46,13 @@ type Meaning struct {
 	Handshake bool // it opens or resumes a session
 	Resumes   bool // the handshake asks for an earlier session
 	Tentative bool // named alone in a scenario, it counts only if it succeeds
-	Waits     bool // after this reply, the client waits for someone else
+	Waits     bool // after this reply, or until this request's, the client waits for someone else
+	Polls     bool // the client has had the same reply twice in this call, with no event between
+	Check     bool // it belongs to a check of the harness's asking, and so is no place for a fault
 
 	Place   int64         // the place in a queue that this reply gives
 	Session int           // which of the client's sessions it belongs to, from 1
+	Sent    time.Time     // when the request left the client; a reply has its request's
 	Took    time.Duration // from its request, for a reply that a server gives without waiting for anything
 	Lease   time.Duration // the lease that this reply grants
 }

@@ -24,8 +24,11 @@ func Coverage(s *result.Search) []string {
 		line += ", shard " + s.Shards[0].String()
 	}
 	lines := []string{line}
-	if total.Missed+total.NoTarget > 0 {
-		lines = append(lines, fmt.Sprintf("faults that never fired: %d whose message did not come, %d with nothing to hit", total.Missed, total.NoTarget))
+	if nothing := total.NoTarget + total.NotApplicable; total.Missed+nothing > 0 {
+		lines = append(lines, fmt.Sprintf("faults that never fired: %d whose message did not come, %d with nothing to hit", total.Missed, nothing))
+	}
+	if total.Inconclusive > 0 {
+		lines = append(lines, Count(total.Inconclusive, "trial")+" showed too little to count as held")
 	}
 	unreached := s.Unreached()
 	for _, site := range unreached[:min(len(unreached), mostListed)] {

@@ -60,6 +60,9 @@ func summaryBlocks(r result.Result) []string {
 	} else {
 		blocks = append(blocks, caseTable(cases))
 	}
+	for _, line := range Renamings(r.Renamed) {
+		blocks = append(blocks, escape(line)+"\n\n")
+	}
 	for _, id := range r.Fixed {
 		blocks = append(blocks, "Known, but not seen this time: "+escape(id)+"\n\n")
 	}

@@ -73,6 +73,12 @@ func (t *Terminal) Run(run result.Run) {
 			t.printf("      %s\n", plain(line))
 		}
 	}
+	for _, line := range Judgements(run) {
+		t.printf("      %s\n", t.paint(faint, line))
+	}
+	for _, warning := range run.Warnings {
+		t.printf("      %s\n", t.paint(yellow, "warning: "+plain(warning)))
+	}
 	if m := run.Measures; m != nil {
 		t.printf("      %s\n", t.paint(faint, fmt.Sprintf("%.0f handoffs a second; each takes %.1f messages and wakes %.1f waiters",
 			m.HandoffsPerSecond, m.MessagesPerHandoff, m.WakeupsPerHandoff)))
@@ -94,12 +100,49 @@ func (t *Terminal) Run(run result.Run) {
 
 // Finding tells a violation's story, or only its id if it is known or has been told.
 func (t *Terminal) Finding(scenario string, v result.Violation) {
-	if key := fmt.Sprintln(scenario, v.ID, v.Recurred); v.Known || t.told[key] {
+	if key := fmt.Sprintln(scenario, v.ID, v.Guarantee, v.Recurred); v.Known || t.told[key] {
 		t.printf("      %s%s\n", plain(v.ID), map[bool]string{true: " (known)"}[v.Known])
 	} else {
 		t.told[key] = true
 		t.story(v)
 	}
+}
+
+// Judgements says what became of each guarantee, as lines.
+func Judgements(run result.Run) (lines []string) {
+	for _, judgement := range []checker.Judgement{checker.Broken, checker.Held, checker.NotJudged} {
+		names := run.Guarantees(judgement)
+		for i, name := range names {
+			if why := run.NotJudged[name]; why != "" {
+				names[i] += " (" + plain(why) + ")"
+			}
+		}
+		if len(names) > 0 {
+			lines = append(lines, string(judgement)+": "+strings.Join(names, ", "))
+		}
+	}
+	return lines
+}
+
+// Renamings tells, as lines, what to write in place of known ids of the former kind.
+func Renamings(renamed map[string][]string) (lines []string) {
+	for _, id := range slices.Sorted(maps.Keys(renamed)) {
+		lines = append(lines, fmt.Sprintf("%s is an id of the former kind, which several bugs can share; in its place write %s",
+			id, strings.Join(renamed[id], " or ")))
+	}
+	return lines
+}
+
+// Recurrence says how often a finding's replay failed. It is empty if there were no replays.
+func Recurrence(v result.Violation) string {
+	if v.Replays == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("recurred in %d of %s", v.Recurred, Count(v.Replays, "replay"))
+	if v.Recurred == 0 {
+		text += ", but the saved history proves it"
+	}
+	return text
 }
 
 // Expectation says what a run was to break, and whether it did. It is empty if it was to pass.
@@ -176,8 +219,9 @@ func (t *Terminal) story(v result.Violation) {
 		}
 		t.printf("  %7dms  %-*s  %s\n", line.Time.Milliseconds(), width, plain(line.Who), text)
 	}
-	if t.printf("\n"); v.Replays > 0 {
-		t.printf("  recurred in %d of %s\n", v.Recurred, Count(v.Replays, "replay"))
+	t.printf("\n")
+	if recurrence := Recurrence(v); recurrence != "" {
+		t.printf("  %s\n", recurrence)
 	}
 	t.printf("  id:      %s\n", plain(v.ID))
 	if v.Command != "" {
@@ -198,7 +242,7 @@ func (t *Terminal) Summary(r result.Result, folder string) {
 	for _, id := range r.Fixed {
 		t.printf("known, but not seen this time: %s\n", plain(id))
 	}
-	for _, doubt := range r.Doubts {
+	for _, doubt := range slices.Concat(Renamings(r.Renamed), r.Doubts) {
 		t.printf("%s\n", plain(doubt))
 	}
 	took := time.Duration(r.Seconds * float64(time.Second)).Round(100 * time.Millisecond)

@@ -107,10 +107,14 @@ func (r Run) sameSearch(o Run) bool {
 func (r *Run) absorb(o Run) {
 	r.Counts, r.Trials, r.Seconds = r.Plus(o.Counts), r.Trials+o.Trials, max(r.Seconds, o.Seconds)
 	r.Doubts, r.Notes = union(r.Doubts, o.Doubts), union(r.Notes, o.Notes)
-	r.Suspects = append(r.Suspects, o.Suspects...)
+	r.Suspects, r.Warnings = append(r.Suspects, o.Suspects...), union(r.Warnings, o.Warnings)
+	for guarantee, judgement := range o.Judged {
+		r.Judge(guarantee, judgement, o.NotJudged[guarantee])
+	}
 	for _, v := range o.Violations {
 		if i := slices.IndexFunc(r.Violations, func(own Violation) bool { return own.ID == v.ID }); i >= 0 {
 			r.Violations[i].Count += v.Count
+			r.Violations[i].Known = r.Violations[i].Known || v.Known
 		} else {
 			r.Violations = append(r.Violations, v)
 		}

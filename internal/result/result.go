@@ -28,6 +28,9 @@ type Result struct {
 	// Fixed lists the known findings of these recipes that no run met.
 	Fixed []string `json:"fixed,omitempty"`
 
+	// Renamed has, for each known id of the former kind, the ids that findings like it now have.
+	Renamed map[string][]string `json:"renamed,omitempty"`
+
 	Comparison *Comparison `json:"comparison,omitempty"`
 }
 
@@ -50,6 +53,11 @@ type Run struct {
 	Suspects []checker.Violation `json:"suspects,omitempty"`
 	Doubts   []string            `json:"doubts,omitempty"`
 	Notes    []string            `json:"notes,omitempty"`
+	Warnings []string            `json:"warnings,omitempty"` // no violations, but worth a look
+
+	// Judged has each guarantee that applies, and NotJudged the reason for those that were not.
+	Judged    map[string]checker.Judgement `json:"judged,omitempty"`
+	NotJudged map[string]string            `json:"not_judged,omitempty"`
 }
 
 // Settings are what a verdict was reached under.
@@ -90,6 +98,7 @@ func NewRun(header *history.Header, report checker.Report, path string, known Kn
 	run := Run{
 		Expected: scenarios.Pass, Verdict: report.Verdict, Trials: 1, Counts: report.Counts, History: path,
 		Violations: []Violation{}, Suspects: report.Suspects, Doubts: report.Doubts,
+		Notes: report.Notes, Warnings: report.Warnings, Judged: report.Judged, NotJudged: report.NotJudged,
 	}
 	if header != nil {
 		run.Scenario, run.Recipe, run.Seed = header.Scenario, header.Recipe, header.Seed

@@ -65,13 +65,23 @@ type Tally struct {
 	Held     int `json:"held,omitempty"`
 	Broke    int `json:"broke,omitempty"`
 	Missed   int `json:"missed,omitempty"`    // the point was not reached, so the fault never fired
-	NoTarget int `json:"no_target,omitempty"` // it was, and the fault found nothing to hit
+	NoTarget int `json:"no_target,omitempty"` // it was, and the fault could not hit its target
+	// NotApplicable counts those in which the lock had nothing of the kind that the fault is for.
+	NotApplicable int `json:"not_applicable,omitempty"`
+	Inconclusive  int `json:"inconclusive,omitempty"` // the fault fired, but the trial showed too little
 }
 
 // Plus adds two tallies.
 func (t Tally) Plus(o Tally) Tally {
-	return Tally{t.Held + o.Held, t.Broke + o.Broke, t.Missed + o.Missed, t.NoTarget + o.NoTarget}
+	return Tally{
+		t.Held + o.Held, t.Broke + o.Broke, t.Missed + o.Missed, t.NoTarget + o.NoTarget,
+		t.NotApplicable + o.NotApplicable, t.Inconclusive + o.Inconclusive,
+	}
 }
+
+// settled counts the trials that leave nothing to find out, and unsettled those that do.
+func (t Tally) settled() int   { return t.Held + t.Broke + t.NotApplicable }
+func (t Tally) unsettled() int { return t.Missed + t.Inconclusive }
 
 // Total is the tally of all faults.
 func (s *Site) Total() (total Tally) {
@@ -89,11 +99,11 @@ func (s *Search) Total() (total Tally) {
 	return total
 }
 
-// Unreached lists the points that most of their trials did not reach.
+// Unreached lists the points that most of their trials did not reach, or showed too little at.
 func (s *Search) Unreached() []*Site {
 	return slices.DeleteFunc(slices.Clone(s.Sites), func(site *Site) bool {
 		t := site.Total()
-		return t.Missed <= t.Held+t.Broke+t.NoTarget
+		return t.unsettled() <= t.settled()+t.NoTarget
 	})
 }
 
@@ -110,7 +120,7 @@ func (s *Search) gaps() (gaps []string) {
 	}
 	for _, fault := range slices.Sorted(maps.Keys(byFault)) {
 		// A shard has too few trials of some faults to tell.
-		if t := byFault[fault]; s.Whole() && (t.Missed > t.Held+t.Broke || t.Held+t.Broke == 0) {
+		if t := byFault[fault]; s.Whole() && (t.unsettled() > t.settled() || t.settled() == 0) {
 			gaps = append(gaps, gap+"the "+fault+" fault seldom or never fired")
 		}
 	}

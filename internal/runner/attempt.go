@@ -31,6 +31,8 @@ type Attempt struct {
 	Distance time.Duration
 	// InStep says that all of its cohort have the same steps up to that fault.
 	InStep bool
+	// OwnDriver gives it a process of the recipe's driver to itself, as one that kills or hangs a driver needs.
+	OwnDriver bool
 }
 
 func (a Attempt) admit(ctx context.Context) (opened func()) {
@@ -46,11 +48,11 @@ type Outcome struct {
 	Began    time.Time // the zero of its history's times
 	Report   checker.Report
 	Measures *measure.Measures
-	Alone    bool          // no other trial ran beside it
-	Exited   bool          // its fault killed the driver
+	Exited   bool          // it killed the driver
+	Hung     bool          // it left a request to the driver unanswered
 	Early    time.Duration // how much too soon it reached its message, if that left it out of its cohort
 	Waited   time.Duration // for its cohort, at the step of its fault
-	Died     bool          // its driver died, and its cohort was too large to tell why
+	Died     bool          // the driver that it shared died or hung, so it must run again with its own
 	// An attempt that is not saved keeps its events, and what passed on the wire.
 	Events []history.Event
 	Trace  []Sighting
@@ -65,13 +67,12 @@ type Sighting struct {
 // Try makes one attempt in memory, in a crowd of at most so many trials.
 func (r *Runner) Try(ctx context.Context, a Attempt, crowd int) (Outcome, error) {
 	t := &trial{Attempt: a}
-	_, err := r.try(ctx, t, crowd)
+	err := r.try(ctx, t, crowd)
 	return t.Outcome, err
 }
 
-// try makes one attempt. If the driver dies in a crowd, it makes more in smaller ones, down to
-// none, and it returns the size of the last.
-func (r *Runner) try(ctx context.Context, t *trial, crowd int) (_ int, err error) {
+// try makes one attempt. If the driver that it shares dies or hangs, it makes another with its own.
+func (r *Runner) try(ctx context.Context, t *trial, crowd int) (err error) {
 	giveBack := func() {}
 	if t.need() != sharing {
 		t.cluster, giveBack, err = r.borrow(ctx, t.Job, true)
@@ -79,40 +80,43 @@ func (r *Runner) try(ctx context.Context, t *trial, crowd int) (_ int, err error
 		t.cluster, err = r.cluster(ctx, t.Job)
 	}
 	if err != nil {
-		return crowd, err
+		return err
 	}
 	defer giveBack()
-	for {
-		share := int64(capacity / crowd)
-		if err := r.room.Acquire(ctx, share); err != nil {
-			return crowd, err
+
+	t.OwnDriver = r.NeedsOwnDriver(t.Attempt)
+	err = r.tryOnce(ctx, t, crowd)
+	if shared := t.life; r.drivers.failedShared(t, err) {
+		wasHung := t.Hung || errors.Is(err, recipes.ErrHung)
+		t.OwnDriver = true
+		if err = r.tryOnce(ctx, t, crowd); wasHung && !t.Hung && ctx.Err() == nil {
+			r.drivers.abandon(t.Recipe, shared) // Another trial has left it unable to answer.
 		}
-		if t.dir != "" && t.need() != sharing {
-			r.Progress.Printf("running %s with %s", t.Scenario.Name, t.Recipe.Name)
-		}
-		t.Alone = crowd == 1
-		err := t.attempt(ctx)
-		r.room.Release(share)
-		if t.Exited {
-			r.deaths.explain(t.Recipe.Name)
-		}
-		if t.Alone || !r.died(t, err) {
-			return crowd, err
-		}
-		crowd = Fewer(crowd)
 	}
+	return err
 }
 
-func (r *Runner) died(t *trial, err error) bool {
-	died := t.Recipe.Process != nil && errors.Is(err, recipes.ErrPanic)
-	if died {
-		r.deaths.note(t.Recipe.Name, err)
+func (r *Runner) tryOnce(ctx context.Context, t *trial, crowd int) error {
+	if t.OwnDriver {
+		if err := r.drivers.room.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer r.drivers.room.Release(1)
 	}
-	return died
+	share := int64(capacity / crowd)
+	if err := r.room.Acquire(ctx, share); err != nil {
+		return err
+	}
+	defer r.room.Release(share)
+	if t.dir != "" && t.need() != sharing {
+		r.Progress.Printf("running %s with %s", t.Scenario.Name, t.Recipe.Name)
+	}
+	return r.drivers.attempt(ctx, t)
 }
 
 // TryTogether makes attempts that have the same one fault on servers, which strikes once for all.
 // They have servers of their own, so other trials go on meanwhile, if the crowd may be that large.
+// Either all have drivers of their own, and are at most MostDrivers, or none has.
 // Those that the fault did not strike, or whose driver died, have no Header.
 func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int) ([]Outcome, error) {
 	// A search cannot stand still for servers to start, and slows down by itself.
@@ -121,6 +125,12 @@ func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int)
 		return nil, err
 	}
 	defer giveBack()
+	if attempts[0].OwnDriver {
+		if err := r.drivers.room.Acquire(ctx, int64(len(attempts))); err != nil {
+			return nil, err
+		}
+		defer r.drivers.room.Release(int64(len(attempts)))
+	}
 	share := int64(min(capacity, capacity/crowd*len(attempts)))
 	if err := r.room.Acquire(ctx, share); err != nil {
 		return nil, err
@@ -138,18 +148,16 @@ func (r *Runner) TryTogether(ctx context.Context, attempts []Attempt, crowd int)
 			ctx, stop := seat.Attend(ctx)
 			defer stop()
 			t := &trial{Attempt: attempts[i], cluster: cluster, seat: seat}
-			t.Alone = crowd == 1
-			if err := t.attempt(ctx); err == nil && seat.Parked() {
+			switch err := r.drivers.attempt(ctx, t); {
+			case r.drivers.failedShared(t, err):
+				outcomes[i].Died = true
+			case err == nil && seat.Parked():
 				outcomes[i] = t.Outcome
 				outcomes[i].Waited = seat.Waited()
-			} else if !t.Alone && r.died(t, err) {
-				outcomes[i].Died = true
-			} else if ctx.Err() == nil {
+			case ctx.Err() == nil:
 				errs[i] = err
 			}
-			if outcomes[i].Early = seat.Early(); t.Exited {
-				r.deaths.explain(t.Recipe.Name)
-			}
+			outcomes[i].Early = seat.Early()
 		})
 	}
 	members.Wait()

@@ -28,6 +28,8 @@ type Job struct {
 	Store    store.Store
 	Expect   string
 	Seed     int64
+
+	checks *workloads.CheckTraffic // what its trials have learnt; copies of the job share it
 }
 
 // NewJob settles a job's settings: a flag beats the scenario, which beats the recipe's own wish.
@@ -44,7 +46,7 @@ func NewJob(s scenarios.Scenario, r recipes.Recipe, flags scenarios.Settings) (J
 	}
 	maps.DeleteFunc(s.Set, func(key, _ string) bool { _, known := st.Settings[key]; return !known })
 	s = s.For(r.Name)
-	job := Job{Scenario: s, Recipe: r, Store: st, Expect: scenarios.Pass}
+	job := Job{Scenario: s, Recipe: r, Store: st, Expect: scenarios.Pass, checks: new(workloads.CheckTraffic)}
 	return job, cmp.Or(workloads.Fits(s, r), job.fitsCluster())
 }
 

@@ -41,6 +41,13 @@ func (r *recorder) record(e history.Event) {
 	}
 }
 
+// clock gives a time as the history has it. Zero would mean none, so one before the start is just after it.
+func (r *recorder) clock(at time.Time) time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return max(1, at.Sub(r.began))
+}
+
 func (r *recorder) sight(s workloads.Sighting) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

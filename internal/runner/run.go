@@ -40,7 +40,7 @@ func (r *Runner) Run(ctx context.Context, job Job, out Output) (result.Run, erro
 		return result.Run{}, fmt.Errorf("%s with %s: %w", job.Scenario.Name, job.Recipe.Name, err)
 	}
 	run := result.NewRun(t.Header, t.Report, filepath.Join(dir, result.HistoryFile), out.Known)
-	run.Expected, run.Trials, run.Seconds, run.Notes = job.Expect, t.attempts, result.Seconds(t.took), notes
+	run.Expected, run.Trials, run.Seconds, run.Notes = job.Expect, t.attempts, result.Seconds(t.took), append(run.Notes, notes...)
 	run.Measures = t.Measures
 	job.Describe(&run.Settings)
 	for i := range run.Violations {
@@ -60,7 +60,7 @@ func (r *Runner) settle(ctx context.Context, t *trial, known result.Known) (note
 		crowd = 1
 	}
 	for {
-		if crowd, err = r.try(ctx, t, crowd); err != nil || t.proved(known) {
+		if err = r.try(ctx, t, crowd); err != nil || t.proved(known) {
 			return nil, err
 		}
 		var why string

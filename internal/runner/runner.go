@@ -50,10 +50,10 @@ type Output struct {
 // Runner runs jobs, from any number of goroutines.
 type Runner struct {
 	Options
-	room   *semaphore.Weighted
-	lanes  *semaphore.Weighted
-	began  time.Time
-	deaths deaths
+	room    *semaphore.Weighted
+	lanes   *semaphore.Weighted
+	began   time.Time
+	drivers *drivers
 
 	starting  sync.Mutex // held while a shared cluster is looked up or started
 	launching sync.Mutex // held while any starts
@@ -68,7 +68,8 @@ func New(options Options) *Runner {
 	options.Lanes = cmp.Or(options.Lanes, DefaultLanes)
 	return &Runner{
 		Options: options, room: semaphore.NewWeighted(capacity), lanes: semaphore.NewWeighted(int64(options.Lanes)), began: time.Now(),
-		shared: map[string]*store.Cluster{}, spares: map[string][]*store.Cluster{},
+		drivers: newDrivers(),
+		shared:  map[string]*store.Cluster{}, spares: map[string][]*store.Cluster{},
 	}
 }
 

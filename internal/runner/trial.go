@@ -25,22 +25,26 @@ type trial struct {
 	cluster *store.Cluster
 	dir     string // where it is saved; empty keeps it in memory
 	seat    *nemesis.Seat
+	life    context.Context // of the driver's process in the last attempt
 
 	attempts int
 	took     time.Duration
 }
 
-// attempt runs the scenario once, on resources and clients of its own.
-func (t *trial) attempt(ctx context.Context) (err error) {
+// attempt runs the scenario once, on resources and clients of its own. The recipe is the job's, but may
+// be in another process.
+func (t *trial) attempt(ctx context.Context, recipe recipes.Recipe) (err error) {
 	t.attempts++
 	defer func(began time.Time) { t.took += time.Since(began) }(time.Now())
+	t.Report, t.Exited, t.Hung = checker.Report{}, false, false
 	life := context.Background()
-	if t.Recipe.Process != nil {
-		if life, err = t.Recipe.Process.Life(ctx); err != nil {
+	if recipe.Process != nil {
+		if life, err = recipe.Process.Life(ctx); err != nil {
 			return err
 		}
 	}
-	saveLogs := t.markLogs()
+	t.life = life
+	saveLogs := t.markLogs(recipe.Process)
 	defer func() {
 		if t.Exited { // That is its finding.
 			err, life = nil, context.Background()
@@ -50,8 +54,12 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 	}()
 
 	rec := new(recorder)
-	t.Report, t.Exited = checker.Report{}, false
-	config := workloads.Config{Scenario: t.Scenario, Recipe: t.Recipe, Cluster: t.cluster, Seed: t.Seed, Record: rec.record}
+	config := workloads.Config{Scenario: t.Scenario, Recipe: recipe, Cluster: t.cluster, Seed: t.Seed, Clock: rec.clock, Checks: t.checks}
+	config.Record = func(e history.Event) {
+		if life.Err() == nil { // The errors that a driver's death causes say nothing of the lock.
+			rec.record(e)
+		}
+	}
 	if t.dir == "" {
 		config.Trace = rec.sight
 	}
@@ -67,8 +75,11 @@ func (t *trial) attempt(ctx context.Context) (err error) {
 		t.seat.Gather(ctx)
 	}
 	err = t.record(ctx, life, group, rec)
-	if group.Close(); err == nil && t.Report.Faults == 0 && !t.Report.Starved {
-		err = group.Hung()
+	group.Close()
+	if hung := group.Hung(); errors.Is(hung, recipes.ErrHung) {
+		t.Hung = true
+	} else if err == nil && t.Report.Faults == 0 && !t.Report.Starved {
+		err = hung
 	}
 	if err != nil && t.seat == nil { // A cohort's servers outlive a member that is cut short.
 		return err
@@ -97,7 +108,8 @@ func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *r
 	}
 	t.Header = &history.Header{
 		Version: history.Version, Scenario: t.Scenario.Name, Recipe: t.Recipe.Name,
-		Kind: t.Recipe.Kind, Promises: t.Recipe.Promises, Permits: group.Permits(), Lease: group.Lease, Bound: group.Bound, Seed: t.Seed,
+		Kind: t.Recipe.Kind, Promises: t.Recipe.Promises, Lacks: t.Recipe.Lacks, Witnessed: true,
+		Permits: group.Permits(), Lease: group.Lease, Bound: group.Bound, Seed: t.Seed,
 		Expiring: t.Store.Expiring, Clients: group.Names(), Generated: t.Scenario.Workload != nil, Suspected: t.Suspected,
 	}
 	running, stop := t.whileAlive(ctx, life)
@@ -105,10 +117,10 @@ func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *r
 	rec.begin(file, t.Header, stop)
 	faults := nemesis.New(ctx, group, t.seat)
 	defer faults.Stop()
-	if err = group.Run(running, faults); err == nil && t.Recipe.Process != nil {
-		group.Close() // A driver may die of that too.
+	if err = group.Run(running, faults); err == nil {
+		group.Close() // That may hang too, or kill a driver.
 	}
-	if death := context.Cause(life); errors.Is(death, recipes.ErrPanic) && t.Alone && group.Faulted() {
+	if death := context.Cause(life); errors.Is(death, recipes.ErrPanic) && t.OwnDriver && (group.Faulted() || group.Worked()) {
 		t.Exited = true
 		rec.record(history.Event{Process: history.Runner, Type: history.Info, F: history.Exited, Panic: true, Error: death.Error()})
 		rec.record(history.Event{Process: history.Runner, Type: history.Info, F: history.End})
@@ -122,7 +134,7 @@ func (t *trial) record(ctx, life context.Context, group *workloads.Group, rec *r
 }
 
 // markLogs returns a function that saves what the servers and the driver log from now on.
-func (t *trial) markLogs() (save func() error) {
+func (t *trial) markLogs(driver recipes.Process) (save func() error) {
 	if t.dir == "" {
 		return func() error { return nil }
 	}
@@ -135,8 +147,8 @@ func (t *trial) markLogs() (save func() error) {
 	for _, p := range t.cluster.Host.Processes() {
 		mark(p.Log)
 	}
-	if t.Recipe.Process != nil {
-		mark(t.Recipe.Process.Log())
+	if driver != nil {
+		mark(driver.Log())
 	}
 	return func() (err error) {
 		for log, mark := range marks {

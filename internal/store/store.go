@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log"
 	"runtime"
 	"sync/atomic"
@@ -62,6 +63,7 @@ type Layout struct {
 
 // Servers is the part of a running cluster that only its store understands.
 type Servers interface {
+	Witness
 	// Roles asks each server that is awake what it is now.
 	Roles(ctx context.Context) []Role
 	// Connect gives one client its own way to the servers, on link. A plain client knows only
@@ -105,8 +107,12 @@ type Session interface {
 	Succeeds(ctx context.Context, request *network.Message) bool
 }
 
-// ErrNoTarget says that there was nothing for a fault to hit.
+// ErrNoTarget says that a fault could not hit its target.
 var ErrNoTarget = errors.New("there was nothing to hit")
+
+// ErrNothingToHit is an ErrNoTarget that is no mishap: the lock has nothing of the kind that the fault
+// is for, as with a key that has no time to live.
+var ErrNothingToHit = fmt.Errorf("%w, so the fault does not apply", ErrNoTarget)
 
 // Missing is the error for something that is not installed.
 type Missing struct {

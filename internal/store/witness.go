@@ -30,6 +30,7 @@ type Change struct {
 	Entry  string // the key or node
 	Effect history.Effect
 	Op     string        // what the store calls that, such as "del" or "zadd"
+	Script bool          // a script did it
 	Term   time.Duration // the time to live that was set
 	// Server numbers, from 1, the one of several independent servers that has the entry.
 	Server int

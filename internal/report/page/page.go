@@ -32,8 +32,11 @@ var assets embed.FS
 // Write writes the page, with timelines of those of the result's histories that can be read.
 func Write(w io.Writer, r result.Result) error {
 	layout, err := template.New("page.html").Funcs(template.FuncMap{
-		"clip": clip, "count": report.Count, "facts": report.Facts, "expectation": report.Expectation,
-		"coverage": report.Coverage, "charts": report.Charts, "footnotes": report.Footnotes, "cellText": report.CellText,
+		"clip": clip, "count": report.Count, "facts": report.Facts, "judgements": report.Judgements,
+		"renamings":   report.Renamings,
+		"recurrence":  report.Recurrence,
+		"expectation": report.Expectation,
+		"coverage":    report.Coverage, "charts": report.Charts, "footnotes": report.Footnotes, "cellText": report.CellText,
 		"css": asset[template.CSS], "js": asset[template.JS],
 	}).ParseFS(assets, "assets/*.html")
 	if err != nil {

@@ -140,7 +140,7 @@ func (t *trace) clientEvent(c *client, e history.Event) {
 }
 
 // instants are the events of a client that are not the outcome of a call.
-var instants = []string{history.Read, history.Write, history.Queued, history.Leftover, history.Lookup, history.Update, history.Note}
+var instants = []string{history.Read, history.Write, history.Queued, history.Leftover, history.Lookup, history.Update, history.Note, history.Change}
 
 func (c *client) holdOf(e history.Event) (index int, k kind) {
 	if k = holding; e.Mode == recipes.Read {

@@ -29,8 +29,7 @@ type cluster struct {
 	endpoint           *endpoint
 	fronts             sync.Map // the number of each node, by the port of its front
 
-	mu       sync.Mutex
-	sessions map[string][]*session // by resource
+	*witness
 }
 
 // node is a server or a Sentinel. It announces its front as its address, so its peers dial that.
@@ -39,10 +38,30 @@ type node struct {
 	addr, front string
 	process     *host.Process
 	admin       *goredis.Client
+	databases   sync.Map // a client like admin for each other database, by number
+	feed        *feed
+}
+
+// database returns the harness's own client for one of the server's databases.
+func (n *node) database(number int) *goredis.Client {
+	if number == 0 {
+		return n.admin
+	}
+	client, found := n.databases.Load(number)
+	if !found {
+		client, _ = n.databases.LoadOrStore(number, newAdmin(n.admin.Options().Addr, number))
+	}
+	return client.(*goredis.Client)
+}
+
+func newAdmin(addr string, database int) *goredis.Client {
+	return goredis.NewClient(&goredis.Options{
+		Addr: addr, DB: database, Protocol: 2, DisableIdentity: true, MaxRetries: -1, ReadTimeout: time.Second, PoolSize: 16,
+	})
 }
 
 func start(site *store.Site) (store.Servers, error) {
-	c := &cluster{site: site, sessions: map[string][]*session{}}
+	c := &cluster{site: site, witness: newWitness(site.Layout)}
 	if err := c.start(); err != nil {
 		c.Close()
 		return nil, err
@@ -125,9 +144,7 @@ func (c *cluster) add(name string, number int, adminLink *network.Link) (_ *node
 	}
 	c.announce(n)
 	adminAddr, err := adminLink.Listen(n.addr, number, nil)
-	n.admin = goredis.NewClient(&goredis.Options{
-		Addr: adminAddr, Protocol: 2, DisableIdentity: true, MaxRetries: -1, ReadTimeout: time.Second, PoolSize: 4,
-	})
+	n.admin, n.feed = newAdmin(adminAddr, 0), c.feedOf(n)
 	return n, err
 }
 
@@ -191,14 +208,15 @@ func (c *cluster) Connect(link *network.Link, resource string, plain bool) ([]st
 	s := c.newSession(link, resource)
 	if plain && c.endpoint != nil {
 		addr, err := link.Listen(c.endpoint.addr, 0, func(conn *network.Conn) network.Codec {
-			conn.Server = c.endpoint.current().number
-			return &decoder{session: s}
+			primary := c.endpoint.current()
+			conn.Server = primary.number
+			return c.decoder(s, primary, conn)
 		})
 		return []string{addr}, s, err
 	}
 	var addrs, ports []string
 	for _, n := range c.servers {
-		addr, err := link.Listen(n.addr, n.number, func(*network.Conn) network.Codec { return &decoder{session: s} })
+		addr, err := link.Listen(n.addr, n.number, func(conn *network.Conn) network.Codec { return c.decoder(s, n, conn) })
 		if err != nil {
 			return nil, nil, err
 		}
@@ -220,6 +238,12 @@ func (c *cluster) Connect(link *network.Link, resource string, plain bool) ([]st
 	return addrs, s, nil
 }
 
+// decoder returns the codec of a client's new connection, once the witness watches its server.
+func (c *cluster) decoder(s *session, server *node, conn *network.Conn) network.Codec {
+	server.feed.attach()
+	return &decoder{connection: c.connect(s, conn)}
+}
+
 func (c *cluster) Wipe(server int) error {
 	return c.servers[server].process.Empty("data")
 }
@@ -230,5 +254,8 @@ func (c *cluster) Close() {
 	}
 	for _, n := range slices.Concat(c.servers, c.sentinels) {
 		_ = n.admin.Close() // The servers are about to go.
+		for _, client := range n.databases.Range {
+			_ = client.(*goredis.Client).Close()
+		}
 	}
 }

@@ -84,6 +84,12 @@ func plan(spec store.Spec) (store.Layout, string) {
 	return store.Layout{Voters: 1}, ""
 }
 
+// The witness needs every keyspace notification.
+const (
+	notifySetting = "notify-keyspace-events"
+	notifyFlags   = "KA"
+)
+
 // The settings that are Sentinel's.
 const (
 	downAfter       = "down-after-milliseconds"
@@ -92,11 +98,13 @@ const (
 
 var (
 	serverDefaults = map[string]string{
-		"appendonly":         "yes",
-		"appendfsync":        "always", // so that a killed server keeps all that it acknowledged
-		"save":               `""`,
-		"hz":                 "100",
-		"repl-diskless-sync": "no", // it would wait five seconds for more replicas
+		"appendonly":                 "yes",
+		"appendfsync":                "always", // so that a killed server keeps all that it acknowledged
+		"save":                       `""`,
+		"hz":                         "100",
+		notifySetting:                notifyFlags,
+		"client-output-buffer-limit": "pubsub 0 0 0", // the witness is never cut off for falling behind
+		"repl-diskless-sync":         "no",           // it would wait five seconds for more replicas
 	}
 	sentinelDefaults = map[string]string{downAfter: "500", failoverTimeout: "1000"}
 

@@ -108,7 +108,7 @@ func FuzzDecoder(f *testing.F) {
 	f.Add([]byte("*3\r\n$4\r\nEVAL\r\n$0\r\n\r\n$2\r\n-9\r\nPING\r\n\n"), []byte("|1\r\n+a\r\n:1\r\n%1\r\n_\r\n*-1\r\n>1\r\n$7\r\nmessage\r\n"))
 	f.Add([]byte("*99999999999999999999\r\n$9223372036854775807\r\n"), []byte("$-5\r\n-NOSCRIPT\r\n"))
 	f.Fuzz(func(t *testing.T, up, down []byte) {
-		d := &decoder{session: new(session)}
+		d := &decoder{connection: new(connection), introduced: [2]bool{true, true}}
 		for dir, data := range [][]byte{up, down} {
 			for m, n := d.Next(network.Direction(dir), data); n > 0; m, n = d.Next(network.Direction(dir), data) {
 				if _, early := parse(data[:n-1]); early != 0 || !bytes.Equal(m.Data, data[:n]) {

@@ -88,11 +88,11 @@ func readCredentials(r *reader) credentials {
 func (d *decoder) request(m *network.Message, r *reader) network.Meaning {
 	q := readRequest(r)
 	if q.Ping {
-		d.pings = append(d.pings, q.sent)
+		d.pings = append(d.pings, q.Sent)
 		return q.Meaning
 	}
 	if edits := q.edits(); len(edits) > 0 || q.Name == closeSession && d.id != 0 {
-		q.write = &write{message: m, by: d.session.link, conn: d.conn, sent: q.sent, edits: edits, multi: q.multi}
+		q.write = &write{message: m, by: d.session.link, conn: d.conn, sent: q.Sent, edits: edits, multi: q.multi}
 		if q.Name == closeSession {
 			q.write.closes = d.id
 		}
@@ -119,8 +119,8 @@ func (d *decoder) answer(r *reader) (m network.Meaning, wanted bool) {
 	}
 	m = q.Meaning
 	m.Kind, m.Result = network.Reply, nameOf(resultNames, code)
-	if !q.sent.IsZero() {
-		m.Took = time.Since(q.sent)
+	if !q.Sent.IsZero() {
+		m.Took = time.Since(q.Sent)
 	}
 	if q.write != nil {
 		d.report(q, outcome{result: m.Result, zxid: zxid, session: d.id}, *r)

@@ -11,7 +11,6 @@ import (
 type request struct {
 	network.Meaning
 	xid           int32
-	sent          time.Time
 	multi, queues bool
 	reads         bool // it asks what a node has, or whether it exists
 	watches       bool
@@ -32,7 +31,7 @@ func readRequest(r *reader) request {
 	if q.Name == multi {
 		q = transaction(r)
 	}
-	q.xid, q.Kind, q.sent = xid, network.Request, time.Now()
+	q.xid, q.Kind, q.Sent = xid, network.Request, time.Now()
 	q.Routine = q.Routine || q.Subject == configNode
 	return q
 }

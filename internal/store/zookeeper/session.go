@@ -73,6 +73,9 @@ func (s *session) Number() int {
 // meanwhile, or it would take the session back.
 func (s *session) Expire(ctx context.Context, fire func()) error {
 	current, _ := s.latest()
+	if current.id == 0 { // It opens a session only to acquire.
+		return store.ErrNothingToHit
+	}
 	defer s.link.Hold(func(m *network.Message) bool { return m.Handshake && m.Dir == network.Up })()
 	ctx, cancel := context.WithTimeoutCause(ctx, current.lease+2*time.Second, store.ErrNoTarget)
 	defer cancel()
@@ -90,7 +93,7 @@ func (s *session) Expire(ctx context.Context, fire func()) error {
 			s.tell(func(w *watch) { w.expired(current.id) })
 		}
 		if gone && !fired {
-			return true, store.ErrNoTarget
+			return true, store.ErrNothingToHit
 		}
 		return gone, nil
 	})
@@ -126,7 +129,7 @@ func takeOver(ctx context.Context, addr string, c credentials, joined func()) er
 func (s *session) Linger() (func(), error) {
 	current, conn := s.latest()
 	if !slices.Contains(s.link.Conns(), conn) {
-		return nil, store.ErrNoTarget
+		return nil, store.ErrNothingToHit
 	}
 	release := s.link.Hold(func(m *network.Message) bool {
 		if m.Conn == conn {

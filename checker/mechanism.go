@@ -1,0 +1,160 @@
+package checker
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockpick/lockpick/history"
+)
+
+// A mechanism is how a violation came about, as the witness shows it, and with the recipe's name it is the
+// violation's ID. One bug has the same mechanism whichever fault sets it off, and whichever guarantee it
+// happens to break first. So each is named for what the library did, under the guarantee that this threatens.
+
+// The mechanisms that go by where a fault fell, for want of a change that explains the violation.
+const (
+	heldPastLease     = "exclusion/held-past-lease"
+	staleGrant        = "exclusion/stale-grant"
+	grantedAfterFault = "exclusion/granted-after-fault"
+	lostWithServers   = "exclusion/lost-with-servers"
+	stallsAfterFault  = "progress/stalls-after-fault"
+)
+
+// Inferred reports whether the violation's ID rests on where a fault fell. If it also comes about with
+// no fault, or a plainer one, that gives the better ID.
+func (v Violation) Inferred() bool {
+	return slices.ContainsFunc([]string{heldPastLease, staleGrant, grantedAfterFault, lostWithServers, stallsAfterFault},
+		func(mechanism string) bool { return strings.HasSuffix(v.ID, mechanism) })
+}
+
+// followsOverlap is for the harm that two holders at once go on to do.
+var followsOverlap = []string{"notice", "exclusion"}
+
+// mechanismOfOverlap says why holds that should have excluded each other did not.
+func (t *trial) mechanismOfOverlap(b *breach, holds ...*hold) string {
+	for _, h := range holds {
+		if taken := h.footprint().taken; taken != nil && taken.at.before(b.at) {
+			return taken.mechanism()
+		}
+	}
+	if slices.ContainsFunc(holds, func(h *hold) bool { return h.call.afterLoss }) {
+		return "exclusion/reentered-after-loss"
+	}
+	f := blame(b).fault
+	i := slices.IndexFunc(holds, func(h *hold) bool { return f != nil && f.victim == h.client })
+	// A hold that ran out by itself needs no fault, whatever faults there were.
+	lapsed := slices.IndexFunc(holds, func(h *hold) bool {
+		return h.footprint().lapsed != nil && h.footprint().lapsed.at.before(b.at)
+	})
+	switch {
+	case f != nil && f.victim == nil && (lapsed < 0 || !t.terms.Expiring):
+		return lostWithServers
+	case lapsed >= 0 && lapsed != i && t.terms.Expiring:
+		return heldPastLease
+	case i < 0:
+		return "exclusion/granted-beside-holder"
+	}
+	switch h := holds[i]; {
+	case h.granted.before(f.fired) && t.terms.Expiring && lapsed < 0:
+		return "exclusion/granted-beside-holder"
+	case h.granted.before(f.fired):
+		return heldPastLease
+	case lapsed < 0 && t.terms.Expiring, h.call.lastAsked > f.fired.time && !t.terms.Expiring:
+		// It heard from the store after the fault, and drew the wrong conclusion.
+		return grantedAfterFault
+	case h.outlived(h.yes) || h.yes.time-h.granted.time > t.terms.Lease:
+		return heldPastLease
+	}
+	return staleGrant // It does notice a loss, but counts its lease from too late a moment.
+}
+
+const freedByInnerRelease = "reentrancy/freed-by-inner-release"
+
+// mechanism names the request that took a holder's stake.
+func (ch *change) mechanism() string {
+	if c := ch.call; c != nil && c.f == history.Acquire && footprintOf(c).held && footprintOf(c).lapsed != nil {
+		return heldPastLease // It is the renewal of a hold that is over.
+	}
+	if ch.call != nil && ch.call.inner {
+		return freedByInnerRelease
+	}
+	request := slug(ch.op)
+	if ch.script {
+		request = "script"
+	}
+	if ch.effect == history.Replaced {
+		return "exclusion/overwritten-by-" + request
+	}
+	return "ownership/freed-by-" + request
+}
+
+const unansweredCreate = "orphan/left-by-unanswered-create"
+
+// mechanismOfLeftover says why a stake, which is nil if the witness did not see it made, is still there.
+func (t *trial) mechanismOfLeftover(s *stake) string {
+	switch {
+	case t.terms.Expiring && s != nil && s.expires:
+		return "orphan/kept-alive"
+	case t.terms.Expiring:
+		return "orphan/never-expires"
+	case s == nil || !s.created.answered && !t.terms.Generated:
+		return unansweredCreate
+	case s.held || s.call.f != history.Acquire:
+		return "orphan/left-by-release"
+	}
+	return "orphan/left-by-failed-acquire"
+}
+
+// inTheWay returns a stake that a fault has left behind, and that would explain a wait, or nil.
+func (t *trial) inTheWay(b *breach) *stake {
+	f := blame(b).fault
+	if f == nil || f.victim == nil {
+		return nil
+	}
+	for _, c := range slices.Backward(f.victim.calls) {
+		if c.f != history.Acquire || c.footprint == nil {
+			continue
+		}
+		for _, s := range c.footprint.stakes {
+			// On a store with sessions, it has created a second node in place of one that it never heard of.
+			doubled := slices.ContainsFunc(s.stakes, func(o *stake) bool {
+				return s.created.at.before(o.created.at) && !strings.HasPrefix(o.entry.name, s.entry.name)
+			})
+			if t.terms.Expiring && !s.expires && s.latest == c.lastChange || !t.terms.Expiring && !s.created.answered && doubled {
+				return s
+			}
+		}
+		break
+	}
+	return nil
+}
+
+// unansweredRemoval reports whether the last thing that an acquire did was to take something out of the
+// store, such as a permit, without its client's knowing.
+func unansweredRemoval(c *call) bool {
+	return c != nil && c.f == history.Acquire && c.lastChange != nil && !c.lastChange.answered &&
+		(c.lastChange.effect == history.Removed || c.lastChange.effect == history.Deleted)
+}
+
+var notLetters = regexp.MustCompile(`[^a-z]+`)
+
+// slug makes a part of an ID of the first few words of a text, and some more.
+func slug(text string, more ...string) string {
+	const mostWords = 8
+	words := strings.Fields(notLetters.ReplaceAllString(strings.ToLower(text), " "))
+	return strings.Join(append(words[:min(len(words), mostWords)], more...), "-")
+}
+
+// blame puts the end of a hold down to a release, even one that took none of its stakes, as one that
+// hands out a further permit does. It returns the mechanism.
+func (h *hold) blame(release *call) string {
+	f := h.footprint()
+	if f.taken == nil {
+		f.taken = release.lastChange
+	}
+	if f.taken == nil {
+		return freedByInnerRelease // No other is blamed without a change.
+	}
+	return f.taken.mechanism()
+}

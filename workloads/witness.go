@@ -1,0 +1,53 @@
+package workloads
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/lockpick/lockpick/history"
+	"github.com/lockpick/lockpick/internal/network"
+	"github.com/lockpick/lockpick/internal/store"
+)
+
+// testimony puts what the store's witness sees of one resource into the history.
+type testimony struct {
+	group    *Group
+	resource *resource
+	strayed  sync.Once
+}
+
+func (t *testimony) Changed(change store.Change) {
+	e := history.Event{
+		Process: history.Runner, Type: history.Info, F: history.Change, Key: t.resource.key, Server: change.Server,
+		Entry: change.Entry, Effect: change.Effect, Op: change.Op, Script: change.Script, Term: change.Term,
+	}
+	if c := t.group.clientOn(change.By); c != nil {
+		e.Process, e.Sent = c.Process, t.group.Clock(change.Sent)
+	}
+	t.group.Record(e) // even for a client that has crashed: its requests may still arrive
+}
+
+func (t *testimony) Missed(why string) {
+	t.group.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Gap, Key: t.resource.key, Text: why})
+}
+
+func (t *testimony) Strayed(_ *network.Link, entry string) {
+	t.strayed.Do(func() {
+		t.group.observe(history.Misused, fmt.Sprintf(
+			"the lock wrote to %s, which is outside its Resource (%s), so it cannot be judged: "+
+				"nodes must be at or under the resource that a client is opened with, and keys must contain it",
+			history.Abridge(entry), t.resource.path))
+	})
+}
+
+// clientOn returns the client whose link it is, or nil.
+func (g *Group) clientOn(link *network.Link) *Client {
+	found, _ := g.byLink.Load(link)
+	c, _ := found.(*Client)
+	return c
+}
+
+// observe records something about the run as a whole.
+func (g *Group) observe(f, text string) {
+	g.Record(history.Event{Process: history.Runner, Type: history.Info, F: f, Text: text})
+}
