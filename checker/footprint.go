@@ -19,10 +19,10 @@ type footprint struct {
 	term    time.Duration // the shortest time to live that it has been given, or zero
 	renewed bool          // it has written since the grant
 
-	taken    *change // the first by which a request took a stake from under it
-	takenInTerm bool // that was while it held, in the first half of its term
-	lapsed *change // the first by which a stake ran out
-	stripped bool    // an expiry has left its hold with no stake at all
+	taken       *change // the first by which a request took a stake from under it
+	takenInTerm bool    // that was while it held, in the first half of its term
+	lapsed      *change // the first by which a stake ran out
+	stripped    bool    // an expiry has left its hold with no stake at all
 }
 
 // stake is a footprint's part in one entry.

@@ -19,12 +19,12 @@ type hold struct {
 	excuses []*fault
 	diary   diary // the client's, at the last yes
 
-	depth   int  // acquires whose release has not been invoked
-	asks    int  // checks of it that await an answer
-	lost    bool // a check said no
-	shaky   bool // a release failed, so the depth is a guess
+	depth     int  // acquires whose release has not been invoked
+	asks      int  // checks of it that await an answer
+	lost      bool // a check said no
+	shaky     bool // a release failed, so the depth is a guess
 	overtaken bool // a rival's taking it over has been reported
-	dropped bool // the client is done with it
+	dropped   bool // the client is done with it
 
 	pinning
 }

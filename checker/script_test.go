@@ -19,6 +19,8 @@ import (
 //	a acquire read       a client's step (see verbs), then its options (see option)
 //	expire a session=1   a fault that fires, on a client or on the servers
 //	heal                 ends the latest fault that is active
+//	a sets entry=k       a change by a request sent just now, or in the call that began at sent=
+//	expires entry=k      a change that the store makes itself; "gap" is one in the witness
 //	+2s                  time passes
 //	cut                  as the last step, leaves out the end event
 type script struct {
@@ -46,6 +48,14 @@ var verbs = map[string][]string{
 	"registers": {"register invoke", "register ok"}, "register-errs": {"register invoke", "register info"},
 	"unregisters": {"unregister invoke", "unregister ok"}, "list": {"list invoke"}, "listed": {"list ok"},
 	"updated": {"update ok"}, "serves": {"lookup ok"},
+	"sets": {"change info set", "change info expire"}, "creates": {"change info create"}, "renews": {"change info expire"},
+	"adds": {"change info zadd"}, "removes": {"change info zrem"}, "deletes": {"change info del"},
+	"hears": {"wire info"},
+}
+
+var opEffects = map[string]history.Effect{
+	"set": history.Replaced, "expire": history.Renewed, "create": history.Added, "zadd": history.Added,
+	"zrem": history.Removed, "del": history.Deleted,
 }
 
 func parse(text string) []history.Event {
@@ -90,6 +100,12 @@ func (s *script) begin(words []string) {
 			h.Suspected = append(h.Suspected, value)
 		case "recipe":
 			h.Recipe = value
+		case "keys":
+			h.Witnessed, h.Expiring = true, true
+		case "sessions":
+			h.Witnessed = true
+		case "lacks":
+			h.Lacks = append(h.Lacks, recipes.Feature(value))
 		case "generated":
 			h.Generated = true
 		default:
@@ -103,8 +119,10 @@ func (s *script) step(words []string) {
 	switch word := words[0]; {
 	case word[0] == '+':
 		s.now += must(time.ParseDuration(word))
-	case word == history.Starved || word == history.Strained:
+	case word == history.Starved || word == history.Strained || word == history.Gap:
 		s.add(history.Event{Process: history.Runner, Type: history.Info, F: word})
+	case word == "expires":
+		s.add(option(history.Event{Process: history.Runner, Type: history.Info, F: history.Change, Entry: "k", Effect: history.Expired}, words[1:]))
 	case word == "heal":
 		last := len(s.active) - 1
 		s.add(history.Event{Process: history.Nemesis, Type: history.Info, F: history.Heal, Fault: s.active[last]})
@@ -113,11 +131,21 @@ func (s *script) step(words []string) {
 		if verbs[words[1]] == nil {
 			panic("unknown verb " + words[1])
 		}
+		sent := s.now
 		for _, event := range verbs[words[1]] {
 			parts := append(strings.Fields(event), "")
 			e := history.Event{
 				Process: history.Process(word[0] - 'a'),
 				F:       parts[0], Type: history.Type(parts[1]), Value: history.Value(parts[2]),
+			}
+			if e.F == history.Change {
+				e.Op, e.Value, e.Effect, e.Entry, e.Sent = parts[2], "", opEffects[parts[2]], "k", sent
+			}
+			if e.Effect == history.Renewed {
+				e.Term = time.Second
+			}
+			if words[1] == "hears" {
+				e.Sent = s.events[len(s.events)-1].Sent
 			}
 			s.add(option(e, words[2:]))
 		}
@@ -166,6 +194,12 @@ func option(e history.Event, words []string) history.Event {
 			e.Session = must(strconv.Atoi(value))
 		case "timeout":
 			e.Timeout = new(must(time.ParseDuration(value)))
+		case "entry":
+			e.Entry = value
+		case "sent":
+			e.Sent = must(time.ParseDuration(value))
+		case "inapplicable":
+			e.Inapplicable = true
 		case "servers", "unfired", "missed":
 		default:
 			panic("unknown option " + word)

@@ -23,7 +23,7 @@ type attribution struct {
 	pending []notification    // whose command is still to be shown
 	blocked []blockedPop      // oldest first
 	served  blockedPop        // the latest that was
-	emptied string // its key, if the previous notification was its pop, which a del may follow
+	emptied string            // its key, if the previous notification was its pop, which a del may follow
 }
 
 // cause is a command, and the request that it is or is part of.

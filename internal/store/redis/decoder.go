@@ -47,7 +47,7 @@ type decoder struct {
 	asked         []request
 	answered      time.Time // when the latest reply came
 	subscriptions subscriptions
-	queuing bool // it is between MULTI and EXEC
+	queuing       bool // it is between MULTI and EXEC
 }
 
 // request is what a reply needs to know of its request.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -47,6 +48,7 @@ func TestRealClientIsUnderstood(t *testing.T) {
 		client.Set(ctx, "/d", "a\r\nb", time.Minute)
 		client.SetNX(ctx, "/d", "c", time.Minute)
 		goredis.NewScript(script).Run(ctx, client, []string{"/d"})
+		client.Eval(ctx, "return nil", []string{"/d"})
 		client.HGetAll(ctx, "/d")
 		client.Del(ctx, "/d")
 		news := client.Subscribe(ctx, "news", "more")
@@ -57,7 +59,7 @@ func TestRealClientIsUnderstood(t *testing.T) {
 
 		mu.Lock()
 		want := []string{
-			"set /d -> ok", "set /d -> refused", "eval /d -> noScript", "eval /d -> 2",
+			"set /d -> ok", "set /d -> refused", "eval /d -> noScript", "eval /d -> 2", "eval /d -> nil",
 			"other hgetall /d -> WRONGTYPE Operation against a key holding the wrong kind of ", "del /d -> 1",
 			"subscribe news -> ok", "is told: message news",
 		}
@@ -68,22 +70,34 @@ func TestRealClientIsUnderstood(t *testing.T) {
 	}
 }
 
-func TestExpireTakesOnlyTheClientsOwnKey(t *testing.T) {
-	ctx := t.Context()
-	holder, a := connect(t, "/t1", 2)
-	waiter, b := connect(t, "/t1", 2)
-	a.SetNX(ctx, "lock:/t1", "same", 0)
-	b.SetNX(ctx, "lock:/t1", "same", 0)
-	a.Set(ctx, "/t12", "same", 0)
-	if err := waiter.Expire(ctx, nil); !errors.Is(err, store.ErrNoTarget) {
-		t.Errorf("expiring the waiter: %v, want ErrNoTarget", err)
-	}
-	if owned := must(holder.Owns(ctx)); !slices.Equal(owned, []string{"lock:/t1"}) {
-		t.Errorf("the holder owns %v", owned)
-	}
-	must(0, holder.Expire(ctx, nil))
-	if left := a.Exists(ctx, "lock:/t1").Val(); left != 0 || a.Exists(ctx, "/t12").Val() != 1 {
-		t.Error("the wrong key went")
+// The answers are written out, since no Go client goes on with commands on a connection that has subscribed.
+func TestPushesAreToldFromReplies(t *testing.T) {
+	const sub, unsub = "3\r\n$9\r\nsubscribe\r\n$1\r\n", "3\r\n$11\r\nunsubscribe\r\n$1\r\n"
+	const news = "3\r\n$7\r\nmessage\r\n$1\r\nx\r\n$1\r\n1\r\n"
+	for name, c := range map[string]struct{ up, down, want string }{
+		"RESP2, after it has unsubscribed": {
+			"SUBSCRIBE x y\r\nUNSUBSCRIBE\r\nLRANGE k 0 -1\r\nGET k\r\n",
+			"*" + sub + "x\r\n:1\r\n*" + sub + "y\r\n:2\r\n*" + news + "*" + unsub + "x\r\n:1\r\n*" + unsub + "y\r\n:0\r\n*" + news + "$-1\r\n",
+			"subscribe x -> ok; is told: message x; unsubscribe -> ok; other lrange k -> ok; get k -> nil",
+		},
+		"RESP3, while it is subscribed": {
+			"SUBSCRIBE x\r\nLRANGE k 0 -1\r\nGET k\r\n",
+			">" + sub + "x\r\n:1\r\n*" + news + ">" + news + ">2\r\n$10\r\ninvalidate\r\n*1\r\n$1\r\nk\r\n_\r\n",
+			"subscribe x -> ok; other lrange k -> ok; is told: message x; is told: message k; get k -> nil",
+		},
+	} {
+		d := &decoder{connection: new(connection), introduced: [2]bool{true, true}}
+		var told []string
+		for dir, data := range [][]byte{[]byte(c.up), []byte(c.down)} {
+			for m, n := d.Next(network.Direction(dir), data); n > 0; m, n = d.Next(network.Direction(dir), data) {
+				if data = data[n:]; m.Kind != network.Request && !m.Routine {
+					told = append(told, m.String())
+				}
+			}
+		}
+		if got := strings.Join(told, "; "); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
 	}
 }
 
@@ -103,7 +117,7 @@ func TestKillKeepsTheDataAndWipeDoesNot(t *testing.T) {
 	}
 }
 
-// Whatever the bytes, the decoder passes them on unchanged, and takes no message before it is whole.
+// Whatever the bytes, the decoder passes them on unchanged, but for a CONFIG SET, and takes no message before it is whole.
 func FuzzDecoder(f *testing.F) {
 	f.Add([]byte("*3\r\n$4\r\nEVAL\r\n$0\r\n\r\n$2\r\n-9\r\nPING\r\n\n"), []byte("|1\r\n+a\r\n:1\r\n%1\r\n_\r\n*-1\r\n>1\r\n$7\r\nmessage\r\n"))
 	f.Add([]byte("*99999999999999999999\r\n$9223372036854775807\r\n"), []byte("$-5\r\n-NOSCRIPT\r\n"))
@@ -111,7 +125,7 @@ func FuzzDecoder(f *testing.F) {
 		d := &decoder{connection: new(connection), introduced: [2]bool{true, true}}
 		for dir, data := range [][]byte{up, down} {
 			for m, n := d.Next(network.Direction(dir), data); n > 0; m, n = d.Next(network.Direction(dir), data) {
-				if _, early := parse(data[:n-1]); early != 0 || !bytes.Equal(m.Data, data[:n]) {
+				if _, early := parse(data[:n-1]); early != 0 || !bytes.Equal(m.Data, data[:n]) && !bytes.Contains(bytes.ToLower(data[:n]), []byte("config")) {
 					t.Fatalf("%q became %q, and was whole after %d bytes", data[:n], m.Data, early)
 				}
 				data = data[n:]

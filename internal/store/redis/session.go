@@ -99,13 +99,18 @@ func (s *session) drop(ctx context.Context, k key, fire func()) error {
 			return nil
 		}
 		fire()
-		_, err = tx.TxPipelined(ctx, func(p goredis.Pipeliner) error {
-			p.Echo(ctx, harnessTag)
-			p.Del(ctx, k.name)
-			return nil
-		})
+		_, err = tx.TxPipelined(ctx, k.deletion(ctx))
 		return err
 	}, k.name)
+}
+
+// deletion is the harness's own. It says so, since its socket may have the address that a client's once had.
+func (k key) deletion(ctx context.Context) func(goredis.Pipeliner) error {
+	return func(p goredis.Pipeliner) error {
+		p.Echo(ctx, harnessTag)
+		p.Del(ctx, k.name)
+		return nil
+	}
 }
 
 func (*session) Linger() (func(), error) { return nil, store.ErrNoTarget }
@@ -138,7 +143,8 @@ func (*cluster) Create(context.Context, string) error { return nil }
 func (c *cluster) Remove(ctx context.Context, resource string) error {
 	for _, k := range c.forget(resource) {
 		if k.server.process.Awake() {
-			_ = k.server.database(k.db).Del(ctx, k.name) // One that stays does no harm: no other trial has its name.
+			// One that stays does no harm: no other trial has its name.
+			_, _ = k.server.database(k.db).Pipelined(ctx, k.deletion(ctx))
 		}
 	}
 	return nil
