@@ -56,7 +56,7 @@ func (t *trial) apply(l *lock, ch *change, term time.Duration) {
 	case history.Deleted, history.Expired, history.Replaced:
 		ch.tidy = ch.effect == history.Deleted && own >= 0 && len(stakes) == 1
 		for _, s := range stakes {
-			t.endStake(s, ch)
+			t.endStake(l, s, ch)
 			s.stakes = without(s.stakes, s)
 			s.stripped = s.stripped || s.held && ch.effect == history.Expired && len(s.stakes) == 0
 		}
@@ -65,7 +65,7 @@ func (t *trial) apply(l *lock, ch *change, term time.Duration) {
 		// What was taken out is not known. A client that has a stake is taken to remove its own.
 		for _, s := range stakes {
 			if own < 0 {
-				t.endStake(s, ch)
+				t.endStake(l, s, ch)
 			}
 		}
 	}
@@ -76,13 +76,15 @@ func (t *trial) apply(l *lock, ch *change, term time.Duration) {
 
 // endStake notes what has become of a stake. If any of a footprint's has a time to live, those are
 // its lock, and the others are counters, markers and the like.
-func (t *trial) endStake(s *stake, by *change) {
+func (t *trial) endStake(l *lock, s *stake, by *change) {
 	late := by.sent < s.latest.sent
 	switch {
 	case s.term > 0 && !s.expires:
-	case by.client == s.call.client && !late && (by.call == nil || !by.call.inner || by.effect == history.Replaced):
+	case by.client == s.call.client && !late && (!t.byInnerRelease(by) || by.effect == history.Replaced):
 		// The client did that on purpose.
 	case s.taken != nil || s.lapsed != nil:
+	case by.effect == history.Replaced && (!t.sawAll(l, s.created.at) || t.nemesis.servers.since(s.created.at.time)):
+		// The stake may have gone unseen, or never have reached this server, and the entry be a new one.
 	case by.client == nil, !s.expires && t.mayHaveRunOut(s.footprint):
 		// A lock may keep its deadline in the entry, and have a rival clear it away.
 		s.lapsed = by
@@ -91,6 +93,13 @@ func (t *trial) endStake(s *stake, by *change) {
 		s.takenInTerm = t.now.time-s.written < t.termOf(s.footprint)/2 &&
 			slices.ContainsFunc(s.call.client.holds, func(h *hold) bool { return h.call == s.call && !h.lost })
 	}
+}
+
+// byInnerRelease reports whether a change is an inner release's, and not that of something that the
+// library did much later, with no further call.
+func (t *trial) byInnerRelease(ch *change) bool {
+	c := ch.call
+	return c != nil && c.inner && (c.pending() || ch.sent < c.ended.time+t.terms.Lease/10)
 }
 
 func (f *footprint) write(l *lock, ch *change, term time.Duration) {
@@ -133,6 +142,11 @@ func (f *footprint) grant(at instant) {
 // expiring reports whether a stake with a time to live is still in the store.
 func (f *footprint) expiring() bool {
 	return slices.ContainsFunc(f.stakes, func(s *stake) bool { return s.expires })
+}
+
+// lapsedBy reports whether the footprint had run out by an instant, as the witness saw or the clock shows.
+func (f *footprint) lapsedBy(at instant) bool {
+	return f.lapsed != nil && f.lapsed.at.before(at) || f.term > 0 && at.time-f.written > f.term
 }
 
 // termOf is how long the store keeps a footprint that is not renewed. A longer one than the lease
@@ -180,10 +194,15 @@ func (t *trial) owns(h *hold) bool {
 
 // inherit has a candidate's new wait go on with the stakes of its previous one, if that has any left.
 func (c *call) inherit(previous *call) {
-	if f := previous.footprint; f != nil && len(f.stakes) > 0 {
-		f.call, f.held, f.renewed, f.taken, f.lapsed = c, false, false, nil, nil
-		c.footprint, previous.footprint = f, nil
+	old := previous.footprint
+	if old == nil || len(old.stakes) == 0 {
+		return
 	}
+	f := &footprint{call: c, stakes: old.stakes, written: old.written, started: old.started, term: old.term}
+	for _, s := range f.stakes {
+		s.footprint = f
+	}
+	c.footprint, old.stakes = f, nil
 }
 
 // termIsUp reports whether a hold that has never been renewed may have come to its natural end.

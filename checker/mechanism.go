@@ -44,9 +44,7 @@ func (t *trial) mechanismOfOverlap(b *breach, holds ...*hold) string {
 	f := blame(b).fault
 	i := slices.IndexFunc(holds, func(h *hold) bool { return f != nil && f.victim == h.client })
 	// A hold that ran out by itself needs no fault, whatever faults there were.
-	lapsed := slices.IndexFunc(holds, func(h *hold) bool {
-		return h.footprint().lapsed != nil && h.footprint().lapsed.at.before(b.at)
-	})
+	lapsed := slices.IndexFunc(holds, func(h *hold) bool { return h.footprint().lapsedBy(b.at) })
 	switch {
 	case f != nil && f.victim == nil && (lapsed < 0 || !t.terms.Expiring):
 		return lostWithServers
@@ -76,7 +74,7 @@ func (ch *change) mechanism() string {
 	if c := ch.call; c != nil && c.f == history.Acquire && footprintOf(c).held && footprintOf(c).lapsed != nil {
 		return heldPastLease // It is the renewal of a hold that is over.
 	}
-	if ch.call != nil && ch.call.inner {
+	if c := ch.call; c != nil && c.inner && c.hold.footprint().taken == ch {
 		return freedByInnerRelease
 	}
 	request := slug(ch.op)

@@ -115,6 +115,8 @@ func TestOneIDForEachMechanism(t *testing.T) {
 		"mutex keys;" + lateGrant + takes("b") + "a yes; a no":                                                             "exclusion/stale-grant",
 		"mutex keys;" + lateGrant + takes("b") + "+1s; a yes":                                                              "exclusion/held-past-lease",
 		"mutex keys;" + takes("a") + "kill servers; gap; heal; b holds; a yes":                                             "exclusion/lost-with-servers",
+		"mutex keys;" + takes("a") + "isolate servers; a renews;" + takes("b") + "a yes":                                   "exclusion/lost-with-servers",
+		"mutex keys;" + takes("a") + "kill servers; gap; +2s; heal;" + takes("b") + "a yes":                                "exclusion/held-past-lease",
 		"mutex sessions;" + joins("a") + joins("b") + "a yes":                                                              "exclusion/granted-beside-holder",
 		"mutex sessions; a acquire; a creates; drop a; heal; a errs; a leftover entry=k":                                   "orphan/left-by-unanswered-create",
 		"mutex sessions; a acquire; a creates; a hears; drop a; heal; a errs; a leftover entry=k":                          "orphan/left-by-failed-acquire",

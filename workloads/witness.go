@@ -32,6 +32,10 @@ func (t *testimony) Missed(why string) {
 }
 
 func (t *testimony) Strayed(_ *network.Link, entry string) {
+	// An earlier trial's client may clean up after its close, through a proxy that has been lent anew.
+	if t.group.Cluster.OfAnother(entry, t.resource.path) {
+		return
+	}
 	t.strayed.Do(func() {
 		t.group.observe(history.Misused, fmt.Sprintf(
 			"the lock wrote to %s, which is outside its Resource (%s), so it cannot be judged: "+

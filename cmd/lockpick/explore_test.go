@@ -45,7 +45,7 @@ func TestExploreFindsAFlawAndShrinksIt(t *testing.T) {
 func TestExploreWithNoFaultsAndKnownFindings(t *testing.T) {
 	s := newSession(t)
 	found := ids(s.result(1, "explore", "zk-barging", "--depth", "0").Runs[0])
-	if !slices.Equal(found, []string{"zk-barging/fairness/acquire-ok"}) {
+	if !slices.Equal(found, []string{"zk-barging/fairness/overtaken"}) {
 		t.Errorf("found %v, want one finding for the one cause", found)
 	}
 	s.run(0, "explore", "zk-barging", "--depth", "0", "--known", s.write("known", strings.Join(found, "\n")))

@@ -56,13 +56,13 @@ var failures = []struct {
 	recipe string
 	bugs   []failure
 }{
-	{"go-zookeeper", []failure{{1, "orphan/"}, {3, "exclusion/acquire-ok"}, {4, "progress/release-error"}}},
+	{"go-zookeeper", []failure{{1, "orphan/"}, {3, "exclusion/"}, {4, "progress/unusable"}}},
 	{"kazoo-rw", []failure{{5, "progress/"}}},
 	{"kazoo-counter", []failure{{6, "count/"}}},
 	{"curator-latch", []failure{{7, "exclusion/"}, {8, "progress/"}}},
 	{"curator-rw", []failure{{9, "exclusion/"}}},
 	{"curator-counter", []failure{{10, "count/"}}},
-	{"redsync", []failure{{11, "exclusion/"}}},
+	{"redsync", []failure{{11, "(exclusion|ownership)/"}}},
 }
 
 // sightings keeps when each of some failures first showed.

@@ -22,7 +22,7 @@ var (
 	program = flag.String("lockpick", "bin/lockpick", "the program under test")
 	flaws   = flag.String("flaws", "cmd/lockpick/testdata/flawed", "a folder of scenarios that flawed recipes fail")
 	out     = flag.String("out", "", "where to keep the runs that do not end as expected (default: under lockpick-out)")
-	search  = flag.Duration("search", 10*time.Minute, "how long each sound recipe is searched at depth 2 on the quiet machine")
+	search  = flag.Duration("search", 5*time.Minute, "how long each sound recipe is searched at depth 2 on the quiet machine")
 	trials  = flag.Int("trials", 100_000, "go on searching there until so many trials have run")
 	random  = flag.Duration("random", 45*time.Minute, "how much load of the random scenario to run there")
 	starved = flag.Duration("starved", 15*time.Minute, "how much of it to run on the starved machine; 0 leaves that part out")

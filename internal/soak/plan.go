@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/lockpick/lockpick/internal/catalog"
+	"github.com/lockpick/lockpick/recipes"
+	"github.com/lockpick/lockpick/recipes/shapes"
 	"github.com/lockpick/lockpick/scenarios"
 )
 
@@ -18,7 +20,8 @@ type task struct {
 	args   []string
 }
 
-// plan makes the tasks. The sound recipes are those that the random scenario expects to pass.
+// plan makes the tasks. The sound recipes are those that the random scenario expects to pass, and the shapes
+// of other libraries' locks, which run at several leases.
 type plan struct {
 	sound, flawed, files []string
 	load                 time.Duration // of one run of the random scenario
@@ -43,13 +46,27 @@ func newPlan(names *catalog.Catalog, files []string) (*plan, error) {
 			}
 		}
 	}
+	for _, r := range shapes.Recipes() {
+		p.sound = append(p.sound, r.Name)
+	}
 	return p, nil
+}
+
+// leases include odd ones, at which a lock's timers fall out of step with the harness's.
+var leases = []string{"1s", "1050ms", "730ms", "1700ms"}
+
+// withLease adds a lease to the arguments of a command for a shape.
+func (p *plan) withLease(recipe string, args ...string) []string {
+	if !slices.ContainsFunc(shapes.Recipes(), func(r recipes.Recipe) bool { return r.Name == recipe }) {
+		return args
+	}
+	return append(args, "--lease", leases[p.random.IntN(len(leases))])
 }
 
 func (p *plan) searches(budget time.Duration) (tasks []task) {
 	for _, recipe := range p.sound {
 		if budget > 0 {
-			tasks = append(tasks, task{"searches", false, []string{"explore", recipe, "--depth", "2", "--budget", budget.String()}})
+			tasks = append(tasks, task{"searches", false, p.withLease(recipe, "explore", recipe, "--depth", "2", "--budget", budget.String())})
 		}
 	}
 	return tasks
@@ -57,8 +74,8 @@ func (p *plan) searches(budget time.Duration) (tasks []task) {
 
 func (p *plan) storms(total time.Duration) (tasks []task) {
 	for i := 0; time.Duration(i)*p.load < total; i++ {
-		seed := strconv.Itoa(p.random.IntN(1e9))
-		tasks = append(tasks, task{"random", false, []string{"run", "random", "--recipe", p.sound[i%len(p.sound)], "--seed", seed}})
+		seed, recipe := strconv.Itoa(p.random.IntN(1e9)), p.sound[i%len(p.sound)]
+		tasks = append(tasks, task{"random", false, p.withLease(recipe, "run", "random", "--recipe", recipe, "--seed", seed)})
 	}
 	return tasks
 }

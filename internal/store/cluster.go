@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -112,6 +114,13 @@ func (c *Cluster) await(ctx context.Context, goal string, reached func([]Role) b
 
 // Resource returns a resource that no one has used.
 func (c *Cluster) Resource() string { return fmt.Sprintf("/t%d", c.resources.Add(1)) }
+
+var anyResource = regexp.MustCompile(`/t[0-9]+`)
+
+// OfAnother reports whether a key or node is named for another resource than the given one.
+func (c *Cluster) OfAnother(entry, resource string) bool {
+	return !strings.Contains(entry, resource) && anyResource.MatchString(entry)
+}
 
 // Line is one client's own way to the servers.
 type Line struct {
