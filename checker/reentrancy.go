@@ -79,7 +79,8 @@ func (n *nesting) innerRelease(h *hold) *call {
 // holder has not said yes since, and its time is not up.
 func (n *nesting) explainsNo(h *hold) bool {
 	release, f := n.innerRelease(h), h.footprint()
-	return !n.terms.Witnessed || f.takenBy(release) && n.freedBy(h, release) || h.yes.before(release.ended) && !n.mayHaveRunOut(f)
+	return !n.terms.Witnessed || f.takenBy(release) && n.freedBy(h, release) ||
+		(release.pending() || h.yes.before(release.ended)) && !n.mayHaveRunOut(f)
 }
 
 func (n *nesting) denied(c *call, at instant, suspect bool, how string) {

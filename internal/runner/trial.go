@@ -46,11 +46,12 @@ func (t *trial) attempt(ctx context.Context, recipe recipes.Recipe) (err error) 
 	t.life = life
 	saveLogs := t.markLogs(recipe.Process)
 	defer func() {
+		death := context.Cause(life)
 		if t.Exited { // That is its finding.
-			err, life = nil, context.Background()
+			err, death = nil, nil
 		}
 		// A server or a driver that has failed explains any other error.
-		err = errors.Join(cmp.Or(t.cluster.Host.Err(), context.Cause(life), err), saveLogs())
+		err = errors.Join(cmp.Or(t.cluster.Host.Err(), death, err), saveLogs())
 	}()
 
 	rec := new(recorder)
@@ -81,7 +82,8 @@ func (t *trial) attempt(ctx context.Context, recipe recipes.Recipe) (err error) 
 	} else if err == nil && t.Report.Faults == 0 && !t.Report.Starved {
 		err = hung
 	}
-	if err != nil && t.seat == nil { // A cohort's servers outlive a member that is cut short.
+	// The servers outlive a trial whose driver has died, and a cohort's member that is cut short.
+	if err != nil && t.seat == nil && life.Err() == nil {
 		return err
 	}
 	return cmp.Or(err, group.Sweep(t.cluster.Host.Life()))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/lockpick/lockpick/internal/network"
 	"github.com/lockpick/lockpick/internal/store"
@@ -25,9 +26,28 @@ func (w *witness) Watch(resource string, listener store.Listener) {
 	w.watches.Store(resource, &watch{resource: resource, tree: newTree(listener)})
 }
 
-// CatchUp has nothing to wait for. It only tells of replies that can no longer come.
-func (w *witness) CatchUp(_ context.Context, resource string) {
-	w.update(resource, (*watch).dropUnanswerable)
+// replyPatience is how long after it was sent the reply to a delete is waited for.
+const replyPatience = 500 * time.Millisecond
+
+// CatchUp waits for the replies to the deletes that the servers have got. Another client, on another
+// server, can hear of a delete and act on it before its own reply has come.
+func (w *witness) CatchUp(ctx context.Context, resource string) {
+	var awaited []*write
+	w.update(resource, func(watched *watch) {
+		watched.dropUnanswerable()
+		for _, q := range watched.pending {
+			if q.delivered && slices.ContainsFunc(q.edits, func(e edit) bool { return e.op == deleteNode }) {
+				awaited = append(awaited, q)
+			}
+		}
+	})
+	for _, q := range awaited {
+		select {
+		case <-q.answered:
+		case <-time.After(replyPatience - time.Since(q.sent)):
+		case <-ctx.Done():
+		}
+	}
 }
 
 func (w *witness) forget(resource string) { w.watches.Delete(resource) }
@@ -60,7 +80,10 @@ type watch struct {
 	tree    *tree
 }
 
-func (w *watch) asked(q *write) { w.pending = append(w.pending, q) }
+func (w *watch) asked(q *write) {
+	q.answered = make(chan struct{})
+	w.pending = append(w.pending, q)
+}
 
 // delivered notes that a request has reached the server. A close counts from then: its reply may never come.
 func (w *watch) delivered(m *network.Message) {
@@ -83,6 +106,9 @@ func (w *watch) expired(session int64) {
 }
 
 func (w *watch) answered(q *write, reply outcome) {
+	if q.answered != nil { // It may have been sent before the watch began.
+		defer close(q.answered)
+	}
 	w.pending = slices.DeleteFunc(w.pending, func(other *write) bool { return other == q })
 	w.dropUnanswerable()
 	if reply.result != network.OK {

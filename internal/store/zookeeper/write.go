@@ -57,13 +57,14 @@ func createdPaths(r *reader) (paths []string) {
 
 // write is a request that may change nodes, by its edits or by closing its session.
 type write struct {
-	message *network.Message
-	by      *network.Link
-	conn    *network.Conn
-	sent    time.Time
-	edits   []edit // with no checks
-	multi   bool
-	closes  int64 // the id of the session that it closes, if any
+	message  *network.Message
+	by       *network.Link
+	conn     *network.Conn
+	sent     time.Time
+	answered chan struct{} // closed once its reply has been taken in
+	edits    []edit        // with no checks
+	multi    bool
+	closes   int64 // the id of the session that it closes, if any
 
 	// The watch's mutex guards these.
 	delivered   bool     // it has reached the server
