@@ -166,9 +166,9 @@ func (t *trial) heal(m *moment) error {
 func (t *trial) lapseExcuses() {
 	for n := &t.nemesis; len(n.lapsing) > 0; n.lapsing = n.lapsing[1:] {
 		f := n.lapsing[0]
-		if t.now.time-f.healed.time <= t.terms.Lease {
+		if t.now.time-f.healed.time <= t.grantedLease() {
 			return
 		}
-		f.lapsed = instant{t.now.pos - 1, f.healed.time + t.terms.Lease}
+		f.lapsed = instant{t.now.pos - 1, f.healed.time + t.grantedLease()}
 	}
 }

@@ -16,7 +16,7 @@ type footprint struct {
 
 	written time.Duration // when it last wrote or renewed anything
 	started time.Duration // when it last did so before the grant, which is when its term began
-	term    time.Duration // the shortest time to live that it has been given, or zero
+	term    time.Duration // the time to live that it has been given, or zero
 	renewed bool          // it has written since the grant
 
 	taken       *change // the first by which a request took a stake from under it
@@ -31,8 +31,11 @@ type stake struct {
 	entry   entryID
 	created *change
 	latest  *change
-	expires bool // it has a time to live
+	ttl     time.Duration
 }
+
+// expires reports whether the stake has a time to live, other than the brief one of a helper key.
+func (s *stake) expires() bool { return s.ttl > s.term/2 }
 
 // footprintOf returns the footprint that a call's requests add to. Those made within a hold add to the hold's.
 func footprintOf(c *call) *footprint {
@@ -70,7 +73,8 @@ func (t *trial) apply(l *lock, ch *change, term time.Duration) {
 		}
 	}
 	if ch.call != nil && (ch.effect == history.Added || ch.effect == history.Replaced || ch.effect == history.Renewed) {
-		footprintOf(ch.call).write(l, ch, term)
+		footprintOf(ch.call).write(l, ch, term, t.terms.Lease)
+		t.term = history.NearerTerm(t.terms.Lease, t.term, term)
 	}
 }
 
@@ -79,13 +83,13 @@ func (t *trial) apply(l *lock, ch *change, term time.Duration) {
 func (t *trial) endStake(l *lock, s *stake, by *change) {
 	late := by.sent < s.latest.sent
 	switch {
-	case s.term > 0 && !s.expires:
+	case s.term > 0 && !s.expires():
 	case by.client == s.call.client && !late && (!t.byInnerRelease(by) || by.effect == history.Replaced):
 		// The client did that on purpose.
 	case s.taken != nil || s.lapsed != nil:
 	case by.effect == history.Replaced && (!t.sawAll(l, s.created.at) || t.nemesis.servers.since(s.created.at.time)):
 		// The stake may have gone unseen, or never have reached this server, and the entry be a new one.
-	case by.client == nil, !s.expires && t.mayHaveRunOut(s.footprint):
+	case by.client == nil, !s.expires() && t.mayHaveRunOut(s.footprint):
 		// A lock may keep its deadline in the entry, and have a rival clear it away.
 		s.lapsed = by
 	default:
@@ -102,7 +106,7 @@ func (t *trial) byInnerRelease(ch *change) bool {
 	return c != nil && c.inner && (c.pending() || ch.sent < c.ended.time+t.terms.Lease/10)
 }
 
-func (f *footprint) write(l *lock, ch *change, term time.Duration) {
+func (f *footprint) write(l *lock, ch *change, term, lease time.Duration) {
 	i := slices.IndexFunc(f.stakes, func(s *stake) bool { return s.entry == ch.entry })
 	if i < 0 {
 		i = len(f.stakes)
@@ -116,17 +120,14 @@ func (f *footprint) write(l *lock, ch *change, term time.Duration) {
 	s := f.stakes[i]
 	s.latest, f.written = ch, ch.at.time
 	if term > 0 || ch.effect == history.Renewed {
-		s.expires = term > 0
-	}
-	if term > 0 && (f.term == 0 || term < f.term) {
-		f.term = term
+		s.ttl, f.term = term, history.NearerTerm(lease, f.term, term)
 	}
 	if f.held {
 		f.renewed = true
 		return
 	}
 	// It is a new attempt, so what became of the last no longer matters. A counter's rise is no attempt.
-	if f.term == 0 || s.expires {
+	if f.term == 0 || s.expires() {
 		f.started, f.taken, f.lapsed = ch.at.time, nil, nil
 	}
 }
@@ -141,7 +142,7 @@ func (f *footprint) grant(at instant) {
 
 // expiring reports whether a stake with a time to live is still in the store.
 func (f *footprint) expiring() bool {
-	return slices.ContainsFunc(f.stakes, func(s *stake) bool { return s.expires })
+	return slices.ContainsFunc(f.stakes, func(s *stake) bool { return s.expires() })
 }
 
 // lapsedBy reports whether the footprint had run out by an instant, as the witness saw or the clock shows.

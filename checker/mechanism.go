@@ -61,7 +61,7 @@ func (t *trial) mechanismOfOverlap(b *breach, holds ...*hold) string {
 	case lapsed < 0 && t.terms.Expiring, h.call.lastAsked > f.fired.time && !t.terms.Expiring:
 		// It heard from the store after the fault, and drew the wrong conclusion.
 		return grantedAfterFault
-	case h.outlived(h.yes) || h.yes.time-h.granted.time > t.terms.Lease:
+	case h.outlived(h.yes) || h.yes.time-h.granted.time > t.grantedLease():
 		return heldPastLease
 	}
 	return staleGrant // It does notice a loss, but counts its lease from too late a moment.
@@ -92,7 +92,7 @@ const unansweredCreate = "orphan/left-by-unanswered-create"
 // mechanismOfLeftover says why a stake, which is nil if the witness did not see it made, is still there.
 func (t *trial) mechanismOfLeftover(s *stake) string {
 	switch {
-	case t.terms.Expiring && s != nil && s.expires:
+	case t.terms.Expiring && s != nil && s.expires():
 		return "orphan/kept-alive"
 	case t.terms.Expiring:
 		return "orphan/never-expires"
@@ -119,7 +119,7 @@ func (t *trial) inTheWay(b *breach) *stake {
 			doubled := slices.ContainsFunc(s.stakes, func(o *stake) bool {
 				return s.created.at.before(o.created.at) && !strings.HasPrefix(o.entry.name, s.entry.name)
 			})
-			if t.terms.Expiring && !s.expires && s.latest == c.lastChange || !t.terms.Expiring && !s.created.answered && doubled {
+			if t.terms.Expiring && !s.expires() && s.latest == c.lastChange || !t.terms.Expiring && !s.created.answered && doubled {
 				return s
 			}
 		}

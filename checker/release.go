@@ -34,6 +34,8 @@ func watchRelease(j judge) watcher {
 				vacancies[m.lock] = &vacated{release: m.call, left: len(m.hold.footprint().stakes) > 0}
 			}
 		case v == nil:
+		case m.change != nil && m.client == v.release.client && (m.Effect == history.Deleted || m.Effect == history.Removed):
+			delete(vacancies, m.lock) // It has let go after all: in the background, or by a further release.
 		case m.change != nil && m.change == v.release.hold.footprint().lapsed && !v.renewed(m.change.entry):
 			v.ranOut = m.change
 		case m.meaning == granted:

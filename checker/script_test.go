@@ -50,7 +50,7 @@ var verbs = map[string][]string{
 	"updated": {"update ok"}, "serves": {"lookup ok"},
 	"sets": {"change info set", "change info expire"}, "creates": {"change info create"}, "renews": {"change info expire"},
 	"adds": {"change info zadd"}, "removes": {"change info zrem"}, "deletes": {"change info del"},
-	"hears": {"wire info"},
+	"hears": {"wire info"}, "blocks": {"note info"},
 }
 
 var opEffects = map[string]history.Effect{
@@ -196,6 +196,10 @@ func option(e history.Event, words []string) history.Event {
 			e.Timeout = new(must(time.ParseDuration(value)))
 		case "entry":
 			e.Entry = value
+		case "term":
+			if e.Effect == history.Renewed {
+				e.Term = must(time.ParseDuration(value))
+			}
 		case "sent":
 			e.Sent = must(time.ParseDuration(value))
 		case "inapplicable":

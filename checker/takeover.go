@@ -12,7 +12,8 @@ func (j judge) noteTakeover(m *moment) {
 	}
 	for _, o := range h.lock.holds {
 		f := o.footprint()
-		if !o.conflicts(h.use) || !f.takenBy(h.call) || !f.takenInTerm || o.overtaken || !o.yes.reached() || !j.undisturbed(o) {
+		if !o.conflicts(h.use) || !f.takenBy(h.call) || !f.takenInTerm || o.overtaken || !o.yes.reached() || !j.undisturbed(o) ||
+			h.granted.time-f.written >= j.termOf(f)/2 {
 			continue
 		}
 		o.overtaken = true

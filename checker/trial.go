@@ -57,6 +57,7 @@ type trial struct {
 	header          *history.Header
 	terms           history.Header // the header with its defaults filled in, or the defaults alone
 	watchers        []watcher
+	term            time.Duration // the time to live that the witness has seen the lock given
 	now             instant
 	moment          moment
 	ended           bool
@@ -110,6 +111,10 @@ func (t *trial) begin(header *history.Header) {
 
 // timed reports whether there is a bound, without which no delay is too long and no fault is over.
 func (t *trial) timed() bool { return t.terms.Bound > 0 }
+
+func (t *trial) grantedLease() time.Duration {
+	return history.GrantedLease(t.terms.Lease, t.term, t.terms.Bound)
+}
 
 func (t *trial) promises(p recipes.Promise) bool { return slices.Contains(t.terms.Promises, p) }
 
@@ -174,8 +179,12 @@ func (t *trial) runnerEvent(m *moment) error {
 		t.doubt(cmp.Or(m.Text, "the adapter broke its contract"))
 	case history.Warning:
 		t.warnings = appendNew(t.warnings, m.Text)
-	case history.Exited: // The story is that of the latest fault's victim, or else of the latest call.
-		if c := cmp.Or(t.nemesis.latestVictim, t.latestCaller); c != nil {
+	case history.Exited: // The story is that of the latest fault's victim or, with no fault, of the latest call.
+		c := t.nemesis.latestVictim
+		if t.counts.Faults == 0 {
+			c = t.latestCaller
+		}
+		if c != nil {
 			m.client, m.lock = c, c.lock
 		}
 	case history.Hung:
@@ -223,7 +232,7 @@ func (t *trial) clientEvent(m *moment) (err error) {
 		err = t.callEvent(m)
 	case history.Wire, history.Note:
 		c.write(t.now, entry{text: m.Text})
-		if m.Sent > 0 {
+		if m.F == history.Wire && m.Sent > 0 {
 			t.replyEvent(m)
 		}
 	case history.Change:

@@ -21,7 +21,7 @@ func watchValidity(j judge) watcher {
 		lasted, term := j.now.time-f.started, j.termOf(f)
 		if m.meaning == saidYes {
 			j.exercise()
-			if h.yes.time-h.granted.time > term {
+			if h.yes.time-h.granted.time > term && (f.renewed || h.yes.time-f.started > f.term) {
 				j.exercisePromise(recipes.Renewing)
 			}
 			return

@@ -60,6 +60,7 @@ func TestValidity(t *testing.T) {
 func TestTakeoverBehindANetworkCheck(t *testing.T) {
 	cases{
 		{"overwritten in its term", "exclusion validity?", "mutex keys;" + takes("a") + takes("b") + "a no"},
+		{"a helper key was, and then its term ran out", "pass", "mutex keys;" + takes("a") + "a sets entry=intent; b acquire; b sets entry=intent; +900ms; a no; +100ms; expires; b sets; b granted; b yes"},
 		{"its deadline was in the value", "pass", "mutex keys;" + takes("a") + "+900ms;" + takes("b") + "a no"},
 	}.check(t, Options{})
 }
@@ -69,6 +70,8 @@ func TestRelease(t *testing.T) {
 	const waits = "b acquire; +900ms; expires; b sets; b granted; b yes"
 	cases{
 		{"throws", "release?", held + "a release; a release-errs"},
+		{"after a helper key has run out", "release?", held + "a sets entry=beat term=100ms; +100ms; expires entry=beat; a release; a release-errs"},
+		{"a further release frees it", "pass", held + "b acquire; a unlocks;" + frees("a") + "+300ms; b sets; b granted; b yes"},
 		{"under a fault", "pass", held + "a release; drop a; heal; a release-errs"},
 		{"after its key ran out", "pass", held + "+1s; expires; a release; a release-errs"},
 		{"as its key runs out", "pass", held + "+990ms; a release; expires; a release-errs"},
@@ -86,6 +89,7 @@ func TestNoticeNeedsProofThatTheLockWent(t *testing.T) {
 	counted := "mutex keys; a acquire; a sets; a adds entry=counter; a granted; a yes; expire a; expires; heal;"
 	cases{
 		{"all that it had", "notice?", "mutex keys;" + takes("a") + "expire a; expires; heal; +1s; a yes"},
+		{"its term is the lease rounded up", "pass", "mutex keys; a acquire; a sets term=2s; a granted; a yes; expire a; expires; heal; +1800ms; a yes; a no"},
 		{"a part of it", "pass", counted + "+1s; a yes"},
 		{"and a rival was granted", "notice?", counted + takes("b") + frees("b") + "+1s; a yes"},
 		{"its node is not its session's", "pass", "mutex sessions;" + joins("a") + "expire a; heal; +1s; a yes"},
@@ -98,6 +102,7 @@ func TestFairnessWithNoPlaces(t *testing.T) {
 	overtake := "c acquire;" + frees("a") + "c sets; c granted; c yes;" + frees("c") + "b sets; b granted"
 	cases{
 		{"overtaken", "fairness?", waiting + "+200ms;" + overtake},
+		{"it blocks in the server", "fairness?", "mutex keys fair;" + takes("a") + "b acquire; b blocks sent=9ms; +200ms;" + overtake},
 		{"they asked at about the same time", "pass", waiting + "+20ms;" + overtake},
 		{"the store had not heard of it", "pass", "mutex keys fair;" + takes("a") + "b acquire; +200ms;" + overtake},
 		{"under a fault", "pass", waiting + "+200ms; cut b; heal;" + overtake},

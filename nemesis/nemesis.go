@@ -113,7 +113,7 @@ func (n *Nemesis) set(step scenarios.Step, pick int, random bool) {
 	n.record(s, history.Event{Type: history.Invoke, F: step.Do, Text: step.String()})
 	if s.client != nil && step.At != nil {
 		s.disarm = arm(n.ctx, s.client.Line, *step.At, func(m *network.Message, resume func()) {
-			wake := s.client.AwaitFault()
+			wake := s.client.AwaitFault(step.Server != "")
 			n.start(s, m, func() {
 				resume()
 				wake()

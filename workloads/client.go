@@ -137,10 +137,11 @@ func (c *Client) Pause() (resume func()) {
 	}
 }
 
-// AwaitFault is for the time in which a client's links are stalled for a fault that has not fired yet. A
-// check that asks the store would say no meanwhile, with nothing in the history to explain that.
-func (c *Client) AwaitFault() (fired func()) {
-	if !c.group.Checks.some() {
+// AwaitFault is for the time in which a client's links are stalled for a fault that has not fired yet. It
+// could lose its lock meanwhile, with nothing in the history to explain that: at once if its check asks
+// the store, and otherwise if the wait is long.
+func (c *Client) AwaitFault(long bool) (fired func()) {
+	if !long && !c.group.Checks.some() {
 		return func() {}
 	}
 	return c.suspend()

@@ -67,6 +67,7 @@ type Group struct {
 
 	messages, wakeups atomic.Int64
 	strained          atomic.Bool
+	term              atomic.Int64 // the time to live that the witness has seen the lock given
 	worked            atomic.Bool
 	byLink            sync.Map // each *Client, by its *network.Link
 
@@ -174,6 +175,13 @@ func (g *Group) Clients() []*Client {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(g.clients), func(c *Client) bool { return !c.present() })
+}
+
+// gone lists the clients of a resource that have crashed or left.
+func (g *Group) gone(r *resource) []*Client {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(g.clients), func(c *Client) bool { return c.resource != r || !closed(c.gone) })
 }
 
 // Client finds a client by name, or returns nil if it has gone.

@@ -111,15 +111,15 @@ func (h *hold) check() (yes bool) {
 	c, g := h.client, h.client.group
 	answered := c.call(history.Event{F: history.Check, Mode: h.mode}, func(e *history.Event) (err error) {
 		asked := time.Now()
-		c.wire.checks.begin()
+		c.wire.checks.begin(h.mode)
 		yes, err = c.lock().Check(g.ctx, h.mode)
 		networked := c.wire.checks.end(yes && err == nil)
 		touched := g.trouble.touches(c.Process, g.Bound) || c.paused() != nil
 		if !touched && !networked {
 			g.lagged("the answer to a check", time.Since(asked)) // A driver has stalled.
 		}
-		// A check that asks the store may fail under a fault. Any other that fails hides what the library believes.
-		if err != nil && !errors.Is(err, recipes.ErrPanic) && (!touched || g.Checks.none()) && c.present() && g.ctx.Err() == nil {
+		// A check that asks the store may fail under a fault. One that fails with none hides what the library believes.
+		if err != nil && !errors.Is(err, recipes.ErrPanic) && !touched && c.present() && g.ctx.Err() == nil {
 			g.observe(history.Misused, fmt.Sprintf("the adapter's check threw, but it must answer yes or no: %.200s", err))
 		}
 		e.Value = history.Bool(yes)
@@ -139,7 +139,7 @@ func (h *hold) check() (yes bool) {
 func (h *hold) outstayExcuse() {
 	g := h.client.group
 	if excuse := g.trouble.excuseOf(h.client.Process); h.session <= excuse.session && h.asked.Before(excuse.since) {
-		h.keepUntil(excuse.since.Add(g.Lease + g.Lease/20))
+		h.keepUntil(excuse.since.Add(g.grantedLease() + g.Lease/20))
 	}
 }
 
@@ -149,7 +149,7 @@ func (h *hold) outstayExcuse() {
 func (h *hold) outstayDoubt() {
 	g := h.client.group
 	if h.doubtful.Load() && g.Scenario.Workload == nil && g.trouble.hitBetween(h.client.Process, h.asked, h.granted) {
-		h.keepUntil(h.granted.Add(g.Lease + g.Lease/4))
+		h.keepUntil(h.granted.Add(g.grantedLease() + g.Lease/4))
 	}
 }
 

@@ -29,7 +29,7 @@ func (g *Group) search(ctx context.Context) (clean bool, err error) {
 	if g.Cluster.Store.Expiring && g.Recipe.Kind.Locks() {
 		find = g.harmfulLeftovers
 	}
-	left, err := find(ctx, idle, g.Lease+g.Lease/4)
+	left, err := find(ctx, idle, g.grantedLease()+g.Lease/4)
 	for _, c := range idle {
 		for _, name := range left[c] {
 			c.record(history.Event{Type: history.Info, F: history.Leftover, Entry: name, Text: history.Abridge(name)})
@@ -118,13 +118,23 @@ func (c *Client) getsIn(ctx context.Context, patience time.Duration) (bool, erro
 }
 
 // unusual returns what clients own beyond what the lock always leaves. Several may have written to one
-// key, so if a fault was aimed at some of them, it is put down to those.
+// key, so if a fault was aimed at some of them, it is put down to those. While a crashed client still
+// owns something, that may be what keeps others out, and no one is blamed.
 func (g *Group) unusual(ctx context.Context, r *resource, clients []*Client) (leftovers, error) {
 	left, err := owned(ctx, clients)
 	if err != nil || len(left) == 0 {
 		return nil, err
 	}
 	usual, err := g.usualLeftovers(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	byTheDead, err := owned(ctx, g.gone(r))
+	for _, names := range byTheDead {
+		if slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(usual, name) }) {
+			return nil, err
+		}
+	}
 	hit := func(c *Client) bool { return g.trouble.hitBetween(c.Process, time.Time{}, time.Now()) }
 	victims := slices.DeleteFunc(slices.Clone(clients), func(c *Client) bool { return !hit(c) })
 	for c, names := range left {
@@ -151,7 +161,7 @@ func (g *Group) usualLeftovers(ctx context.Context, r *resource) (usual []string
 		err = cmp.Or(err, control.Sweep(ctx))
 	}()
 	for _, c := range control.Clients() {
-		if admitted, err := c.getsIn(ctx, g.Lease+g.Lease/4); err != nil || !admitted {
+		if admitted, err := c.getsIn(ctx, g.grantedLease()+g.Lease/4); err != nil || !admitted {
 			return nil, err
 		}
 	}

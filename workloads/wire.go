@@ -69,6 +69,9 @@ func (w *wire) observe(m *network.Message) {
 		g.wakeups.Add(1)
 	}
 	if m.Kind == network.Request {
+		if m.Waits && g.Scenario.Workload == nil {
+			c.record(history.Event{Type: history.Info, F: history.Note, Text: "blocks in " + Tell(m.Meaning), Sent: g.Clock(m.Sent)})
+		}
 		return
 	}
 	if g.Scenario.Workload == nil {

@@ -3,6 +3,7 @@ package workloads
 import (
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/lockpick/lockpick/history"
 	"github.com/lockpick/lockpick/internal/network"
@@ -24,6 +25,9 @@ func (t *testimony) Changed(change store.Change) {
 	if c := t.group.clientOn(change.By); c != nil {
 		e.Process, e.Sent = c.Process, t.group.Clock(change.Sent)
 	}
+	if g := t.group; change.Term > 0 {
+		g.term.Store(int64(history.NearerTerm(g.Lease, time.Duration(g.term.Load()), change.Term)))
+	}
 	t.group.Record(e) // even for a client that has crashed: its requests may still arrive
 }
 
@@ -42,6 +46,11 @@ func (t *testimony) Strayed(_ *network.Link, entry string) {
 				"nodes must be at or under the resource that a client is opened with, and keys must contain it",
 			history.Abridge(entry), t.resource.path))
 	})
+}
+
+// grantedLease is the lease, or the longer time to live that the library has made of it.
+func (g *Group) grantedLease() time.Duration {
+	return history.GrantedLease(g.Lease, time.Duration(g.term.Load()), g.Bound)
 }
 
 // clientOn returns the client whose link it is, or nil.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 
 	"github.com/lockpick/lockpick/internal/result"
 	"github.com/lockpick/lockpick/scenarios"
@@ -13,6 +14,7 @@ import (
 type finding struct {
 	first, small      hit
 	recurred, replays int
+	clean             int  // the replays in which it had its chance, and did not recur
 	crowded           bool // other trials ran beside its replays
 }
 
@@ -33,6 +35,7 @@ func (e *Explorer) replay(ctx context.Context, f finding) (finding, error) {
 	before := e.Status().Trials
 	results, err := e.recurrences(ctx, f.small, []scenarios.Scenario{f.small.scenario}, replays)
 	if err == nil {
+		f.clean = results[0].clean
 		f.recurred, f.replays, f.crowded = len(results[0].hits), replays, e.Status().Trials-before > 2*replays
 	}
 	return f, err
@@ -41,10 +44,7 @@ func (e *Explorer) replay(ctx context.Context, f finding) (finding, error) {
 func (e *Explorer) save(f finding) error {
 	h := f.small
 	if f.replays > 0 && f.recurred == 0 && !h.proved {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.reopen(e.findings.of(h.ID))
-		e.findings.notes = append(e.findings.notes, h.ID+" rests on timing, and recurred in none of its replays")
+		e.dismiss(f)
 		return nil
 	}
 	v := result.Violation{
@@ -63,4 +63,25 @@ func (e *Explorer) save(f finding) error {
 		e.Found(v)
 	}
 	return nil
+}
+
+// dismiss gives up a finding that rests on timing, and that none of its replays has shown. Later hits
+// that would have counted towards it are looked into afresh.
+func (e *Explorer) dismiss(f finding) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	all, id := &e.findings, f.small.ID
+	if all.index(id) < 0 {
+		maps.DeleteFunc(all.faultless, func(_ [2]string, of string) bool { return of == id })
+		maps.DeleteFunc(all.sorts, func(_ string, s *sort) bool { return s.id == id })
+		all.of(id).presented = 0
+		e.reopen(all.of(id))
+	} else {
+		all.of(id).spares = nil // An earlier form of it stands.
+	}
+	if 2*f.clean >= f.replays {
+		all.notes = append(all.notes, id+" rests on timing, and recurred in none of its replays")
+	} else if all.index(id) < 0 {
+		e.doubt(id + " recurred at first, and then too few of its replays could show it")
+	}
 }

@@ -32,7 +32,7 @@ func TestQuietReplaysOverruleCrowdedOnes(t *testing.T) {
 		if err := e.save(f); err != nil {
 			t.Fatal(err)
 		}
-		f.recurred = c.recurred
+		f.recurred, f.clean = c.recurred, f.replays-c.recurred
 		if err := e.revise(f); err != nil {
 			t.Fatal(err)
 		}

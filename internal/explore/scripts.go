@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/lockpick/lockpick/recipes"
@@ -30,6 +31,10 @@ var (
 		{name: "long-hold", steps: "acquire: a; acquire: b; sleep: 0.8 leases; release: a; await: b; release: b"},
 		{name: "past-the-lease", calm: true, steps: "acquire: a; acquire: b; sleep: 1.4 leases; release: a; await: b; acquire: c; sleep: 0.6 leases; release: b; await: c; release: c"},
 		{name: "again-and-again", calm: true, steps: strings.Repeat("acquire: a; release: a; ", 5) + "acquire: b; release: b"},
+	}
+	// A library may round its time to live up, to twice the lease.
+	renewingScripts = []script{
+		{name: "renews", calm: true, steps: "acquire: a; acquire: b; sleep: 2.3 leases; release: a; await: b; release: b"},
 	}
 	// A store that gives no places in a queue shows an order only by time.
 	fairScripts = []script{
@@ -74,7 +79,10 @@ func scriptsFor(r recipes.Recipe) (scripts []script) {
 	add(r.Kind == recipes.Semaphore, semaphoreScripts...)
 	add(r.Kind == recipes.Counter, counterScripts...)
 	add(r.Kind == recipes.Registry, registryScripts...)
-	return scripts
+	add(r.Kind.Locks() && r.Makes(recipes.Renewing), renewingScripts...)
+	// The calm ones take longest, and the trials of a script wait for the recordings of those before it.
+	faulted := slices.DeleteFunc(slices.Clone(scripts), func(s script) bool { return s.calm })
+	return append(faulted, slices.DeleteFunc(scripts, func(s script) bool { return !s.calm })...)
 }
 
 // readWriteOrders is each order of three readers and writers, but for the writers alone.

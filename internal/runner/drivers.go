@@ -75,7 +75,7 @@ func (d *drivers) attempt(ctx context.Context, t *trial) (err error) {
 	recipe := t.Recipe
 	recipe.Open, recipe.Process = fork.Open, fork
 	err = t.attempt(ctx, recipe)
-	if t.Exited {
+	if t.Exited || t.Hung {
 		d.update(recipe, func(d *deaths) { d.explained = true })
 	}
 	return cmp.Or(err, fork.Close())
@@ -95,11 +95,11 @@ func (d *drivers) failedShared(t *trial, err error) bool {
 
 // abandon ends a shared process that has stopped answering. The trials that it hosts run again.
 func (d *drivers) abandon(r recipes.Recipe, life context.Context) {
-	d.update(r, func(d *deaths) { d.explained = true })
 	r.Process.Abandon(life)
+	d.update(r, func(d *deaths) { d.first = cmp.Or(d.first, context.Cause(life)) })
 }
 
-// Unexplained reports a driver that died with no culprit. It has not passed, and no trial is to blame.
+// Unexplained reports a driver that died or hung with no culprit. It has not passed, and no trial is to blame.
 func (r *Runner) Unexplained() error {
 	r.drivers.mu.Lock()
 	defer r.drivers.mu.Unlock()

@@ -9,9 +9,8 @@ import "github.com/lockpick/lockpick/recipes"
 
 // Recipes returns every shape.
 func Recipes() []recipes.Recipe {
-	shapes := []recipes.Recipe{
-		fixedTerm(), ownerHash(), blockingPop(), pubSub(), transaction(),
-		sortedSet(), fairQueue(), marker(), tracking(), sessionPerHold(),
+	return []recipes.Recipe{
+		fixedTerm(), ownerHash(), blockingPop(), pubSub(), transaction(), sortedSet(), fairQueue(), marker(), tracking(),
+		readerKeys(), schedulerLease(), pipelined(), sessionPerHold(), recordedLease(), slotSemaphore(),
 	}
-	return append(shapes, heldOut()...)
 }

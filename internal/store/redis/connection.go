@@ -21,9 +21,10 @@ const mostUnexecuted = 256
 
 // connection is one of a client's connections, as the witness knows it.
 type connection struct {
-	tag     string
-	session *session // nil for the harness's own
-	conn    *network.Conn
+	tag        string
+	session    *session // nil for the harness's own
+	conn       *network.Conn
+	seenClosed bool // the witness's mutex guards it
 
 	mu         sync.Mutex
 	unexecuted []*sentRequest // oldest first

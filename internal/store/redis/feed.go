@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,10 +17,11 @@ const feedPatience = 2 * time.Second
 // keyspace notifications and MONITOR, and then gets them all in the order in which they happened.
 type feed struct {
 	server *node
-	lost   func() // called when the connection has ended
+	lost   func() // called when it may have missed something
 
 	attribution attribution // only the connection's reader touches it
 	attaching   sync.Mutex
+	used        atomic.Bool // it has been attached, so the server has had clients
 
 	mu       sync.Mutex
 	conn     net.Conn        // nil while it is not attached
@@ -29,28 +31,34 @@ type feed struct {
 const (
 	feedGreeting = "HELLO 3\r\nPSUBSCRIBE " + keyspacePrefix + "*\r\nMONITOR\r\n"
 	barrierWord  = tagPrefix + "barrier"
-	barrier      = "PING " + barrierWord + "\r\n"
+	barrierPing  = "PING " + barrierWord + "\r\n"
 	barrierShown = `"PING" "` + barrierWord + `"`
 )
 
 // attach connects if need be. It is called before any client's connection can carry a request, so
-// that a server that has just restarted executes nothing unseen.
+// that a server that has just restarted executes nothing unseen. One that is still loading its data
+// refuses the witness, and is tried again.
 func (f *feed) attach() {
 	f.attaching.Lock()
 	defer f.attaching.Unlock()
-	if f.attached() || !f.server.process.Awake() {
-		return
+	for deadline := time.Now().Add(feedPatience); !f.attached() && f.server.process.Awake() && time.Now().Before(deadline); {
+		conn, err := net.DialTimeout("tcp", f.server.addr, feedPatience)
+		if err != nil {
+			return // No client reaches the server either.
+		}
+		_, _ = io.WriteString(conn, feedGreeting) // The reader sees a failure.
+		f.mu.Lock()
+		f.conn = conn
+		f.mu.Unlock()
+		go f.read(conn)
+		f.barrier(context.Background())
+		if f.used.Swap(true) {
+			f.lost() // The gap ends only now.
+		}
+		if !f.attached() {
+			time.Sleep(5 * time.Millisecond)
+		}
 	}
-	conn, err := net.DialTimeout("tcp", f.server.addr, feedPatience)
-	if err != nil {
-		return // No client reaches the server either.
-	}
-	_, _ = io.WriteString(conn, feedGreeting) // The reader sees a failure.
-	f.mu.Lock()
-	f.conn = conn
-	f.mu.Unlock()
-	go f.read(conn)
-	f.catchUp(context.Background())
 }
 
 func (f *feed) attached() bool {
@@ -59,9 +67,17 @@ func (f *feed) attached() bool {
 	return f.conn != nil
 }
 
-// catchUp waits until all that the server has done so far is read, and reports whether it is. It
-// does not wait for a server that is frozen.
+// catchUp waits until all that the server has done so far is read, or a gap has been told, and reports
+// whether that is so. It does not wait for a server that is frozen.
 func (f *feed) catchUp(ctx context.Context) bool {
+	if f.used.Load() && !f.attached() {
+		f.attach()
+	}
+	return f.barrier(ctx)
+}
+
+// barrier sends a PING, and waits for MONITOR to show it.
+func (f *feed) barrier(ctx context.Context) bool {
 	passed := make(chan struct{})
 	f.mu.Lock()
 	if f.conn == nil {
@@ -69,7 +85,7 @@ func (f *feed) catchUp(ctx context.Context) bool {
 		return true // It has no clients, or its loss has been told.
 	}
 	f.barriers = append(f.barriers, passed)
-	_, _ = io.WriteString(f.conn, barrier) // The reader sees a failure.
+	_, _ = io.WriteString(f.conn, barrierPing) // The reader sees a failure.
 	f.mu.Unlock()
 	for deadline := time.Now().Add(feedPatience); f.server.process.Awake() && time.Now().Before(deadline); {
 		select {
@@ -96,7 +112,7 @@ func (f *feed) read(conn net.Conn) {
 		for v, n := parse(data); n > 0; v, n = parse(data) {
 			data = data[n:]
 			if v.kind == '-' {
-				return // The server has refused the greeting.
+				return // The server is loading its data, or too busy to be watched.
 			}
 			// Whether the first PING is shown before or after its reply tells this version's order.
 			if !calibrated && strings.Contains(v.word(0), barrierWord) {

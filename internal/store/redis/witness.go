@@ -2,6 +2,7 @@ package redis
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -26,12 +27,13 @@ type witness struct {
 
 // resource is what the witness knows of one trial's lock. The witness's mutex guards it.
 type resource struct {
-	name     string
-	listener store.Listener
-	removed  atomic.Bool
-	tags     []string
-	keys     map[keyID]*key
-	authors  authors
+	name        string
+	listener    store.Listener
+	removed     atomic.Bool
+	connections []*connection
+	pruneAt     int // how many connections make it worth looking for closed ones
+	keys        map[keyID]*key
+	authors     authors
 }
 
 func newWitness(layout store.Layout) *witness {
@@ -96,9 +98,27 @@ func (w *witness) connect(s *session, conn *network.Conn) *connection {
 	w.lastTag++
 	c := &connection{tag: tagPrefix + strconv.Itoa(w.lastTag), session: s, conn: conn}
 	if r := s.resource; !r.removed.Load() {
-		w.connections[c.tag], r.tags = c, append(r.tags, c.tag)
+		w.connections[c.tag], r.connections = c, append(r.connections, c)
+		w.prune(r)
 	}
 	return c
+}
+
+// prune forgets the connections that were closed already when it last looked. One that has only just
+// closed may still have commands to be shown.
+func (w *witness) prune(r *resource) {
+	if len(r.connections) < r.pruneAt+256 {
+		return
+	}
+	r.connections = slices.DeleteFunc(r.connections, func(c *connection) bool {
+		stale := c.seenClosed
+		if stale {
+			delete(w.connections, c.tag)
+		}
+		c.seenClosed = c.closed()
+		return stale
+	})
+	r.pruneAt = len(r.connections)
 }
 
 func (w *witness) connection(tag string) *connection {
@@ -114,8 +134,8 @@ func (w *witness) forget(name string) (left []key) {
 	r := w.resource(name)
 	r.removed.Store(true)
 	delete(w.resources, name)
-	for _, tag := range r.tags {
-		delete(w.connections, tag)
+	for _, c := range r.connections {
+		delete(w.connections, c.tag)
 	}
 	for id, k := range r.keys {
 		delete(w.keys, id)

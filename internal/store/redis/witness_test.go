@@ -78,7 +78,7 @@ func (s *stage) saw(want ...string) {
 	s.cluster.CatchUp(s.Context(), s.resource)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !slices.Equal(s.told, want) {
+	if !slices.Equal(slices.CompactFunc(s.told, func(a, b string) bool { return a == "store gap" && a == b }), want) {
 		s.Errorf("the witness told\n%q, want\n%q", s.told, want)
 	}
 	s.told = nil

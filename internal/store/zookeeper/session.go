@@ -81,11 +81,15 @@ func (s *session) Expire(ctx context.Context, fire func()) error {
 	defer cancel()
 	server, fired := s.link.Server(), false
 	return wait.Until(ctx, 10*time.Millisecond, func() (bool, error) {
+		// Joining the session closes the owner's connection, which it must not learn before the fault has fired.
+		tellOwner := s.link.Hold(func(m *network.Message) bool { return m.EOF && m.Dir == network.Down })
+		defer tellOwner()
 		err := takeOver(ctx, s.admin.addrs[server%len(s.admin.addrs)], current, func() {
 			if !fired && fire != nil {
 				fire()
 			}
 			fired = true
+			tellOwner()
 		})
 		server++
 		gone := err == nil

@@ -6,7 +6,7 @@ import (
 	"github.com/lockpick/lockpick/recipes"
 )
 
-func TestHeldOutShapesKeepToTheirKind(t *testing.T) {
+func TestKeepsToItsKind(t *testing.T) {
 	eachShape(t, func(s stage) {
 		switch s.recipe.Kind {
 		case recipes.ReadWrite:

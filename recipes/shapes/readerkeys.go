@@ -31,12 +31,12 @@ return 1`)
 redis.call('srem', readers, own)` + deleteIfOwner)
 )
 
-// h1 is a read-write lock on Redis. The writer and each reader have a key with a time to live, and a
+// readerKeys is a read-write lock on Redis. The writer and each reader have a key with a time to live, and a
 // set lists the readers' keys. A writer that waits for readers keeps new ones out with a short-lived key.
-func h1() recipes.Recipe {
+func readerKeys() recipes.Recipe {
 	return onRedis(recipes.Recipe{
-		Name:     "shape-h1",
-		About:    heldOutAbout,
+		Name:     "shape-reader-keys",
+		About:    "a read-write lock with a key for each reader",
 		Kind:     recipes.ReadWrite,
 		Promises: []recipes.Promise{recipes.Renewing},
 	}, dialect{database: 1}, func(r *redisClient) protocol {

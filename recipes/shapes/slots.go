@@ -15,12 +15,12 @@ import (
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
 
-// h5 is a semaphore on ZooKeeper with a numbered slot for each permit. A holder has an ephemeral node
+// slotSemaphore is a semaphore on ZooKeeper with a numbered slot for each permit. A holder has an ephemeral node
 // in one slot. There is no queue and no watch: waiters poll for a vacant slot.
-func h5() recipes.Recipe {
+func slotSemaphore() recipes.Recipe {
 	return onZooKeeper(recipes.Recipe{
-		Name:     "shape-h5",
-		About:    heldOutAbout,
+		Name:     "shape-zk-slots",
+		About:    "a semaphore with an ephemeral node in a slot for each permit",
 		Kind:     recipes.Semaphore,
 		Promises: []recipes.Promise{recipes.Renewing},
 	}, func(ctx context.Context, config recipes.Config) (protocol, error) {

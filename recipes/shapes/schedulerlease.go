@@ -9,12 +9,12 @@ import (
 	"github.com/lockpick/lockpick/recipes"
 )
 
-// h2 is a lease as a job scheduler keeps one. It opens a connection for each request, and never
+// schedulerLease is a lease as a job scheduler keeps one. It opens a connection for each request, and never
 // deletes its key: a release only stops the renewals.
-func h2() recipes.Recipe {
+func schedulerLease() recipes.Recipe {
 	return onRedis(recipes.Recipe{
-		Name:     "shape-h2",
-		About:    heldOutAbout,
+		Name:     "shape-scheduler-lease",
+		About:    "a lease that is never deleted, with a connection for each request",
 		Promises: []recipes.Promise{recipes.Renewing},
 		Lacks:    []recipes.Feature{recipes.EarlyRelease},
 	}, dialect{}, func(r *redisClient) protocol {

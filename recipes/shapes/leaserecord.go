@@ -12,13 +12,13 @@ import (
 	"github.com/lockpick/lockpick/recipes/internal/session"
 )
 
-// h4 keeps a lease record in one persistent ZooKeeper node, and has no ephemeral nodes. The record is
+// recordedLease keeps a lease record in one persistent ZooKeeper node, and has no ephemeral nodes. The record is
 // the holder's token, or empty, and every write names the version that it read. A waiter may take
 // over once it has seen the same version for a lease, on its own clock.
-func h4() recipes.Recipe {
+func recordedLease() recipes.Recipe {
 	return onZooKeeper(recipes.Recipe{
-		Name:     "shape-h4",
-		About:    heldOutAbout,
+		Name:     "shape-zk-lease-record",
+		About:    "a lease in one persistent node, which waiters time on their own clocks",
 		Promises: []recipes.Promise{recipes.Fenced, recipes.Renewing},
 	}, func(ctx context.Context, config recipes.Config) (protocol, error) {
 		client, err := session.Connect(ctx, sessionConfig(config))

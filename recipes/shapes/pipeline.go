@@ -10,12 +10,12 @@ import (
 	"github.com/lockpick/lockpick/recipes/internal/adapt"
 )
 
-// h3 locks several keys with pipelines, which are not atomic, so it gives back a partial set. Its
+// pipelined locks several keys with pipelines, which are not atomic, so it gives back a partial set. Its
 // release returns at once, and the keys are deleted in the background.
-func h3() recipes.Recipe {
+func pipelined() recipes.Recipe {
 	recipe := onRedis(recipes.Recipe{
-		Name:     "shape-h3",
-		About:    heldOutAbout,
+		Name:     "shape-pipeline",
+		About:    "several keys taken in a pipeline, and released in the background",
 		Kind:     recipes.Multi,
 		Promises: []recipes.Promise{recipes.Renewing},
 	}, dialect{resp: 3}, func(r *redisClient) protocol {
