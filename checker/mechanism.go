@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,13 +19,14 @@ const (
 	staleGrant        = "exclusion/stale-grant"
 	grantedAfterFault = "exclusion/granted-after-fault"
 	lostWithServers   = "exclusion/lost-with-servers"
+	unansweredCreate  = "orphan/left-by-unanswered-create"
 	stallsAfterFault  = "progress/stalls-after-fault"
 )
 
 // Inferred reports whether the violation's ID rests on where a fault fell. If it also comes about with
 // no fault, or a plainer one, that gives the better ID.
 func (v Violation) Inferred() bool {
-	return slices.ContainsFunc([]string{heldPastLease, staleGrant, grantedAfterFault, lostWithServers, stallsAfterFault},
+	return slices.ContainsFunc([]string{heldPastLease, staleGrant, grantedAfterFault, lostWithServers, unansweredCreate, stallsAfterFault},
 		func(mechanism string) bool { return strings.HasSuffix(v.ID, mechanism) })
 }
 
@@ -87,8 +89,6 @@ func (ch *change) mechanism() string {
 	return "ownership/freed-by-" + request
 }
 
-const unansweredCreate = "orphan/left-by-unanswered-create"
-
 // mechanismOfLeftover says why a stake, which is nil if the witness did not see it made, is still there.
 func (t *trial) mechanismOfLeftover(s *stake) string {
 	switch {
@@ -117,7 +117,7 @@ func (t *trial) inTheWay(b *breach) *stake {
 		for _, s := range c.footprint.stakes {
 			// On a store with sessions, it has created a second node in place of one that it never heard of.
 			doubled := slices.ContainsFunc(s.stakes, func(o *stake) bool {
-				return s.created.at.before(o.created.at) && !strings.HasPrefix(o.entry.name, s.entry.name)
+				return s.created.at.before(o.created.at) && path.Dir(o.entry.name) == path.Dir(s.entry.name)
 			})
 			if t.terms.Expiring && !s.expires() && s.latest == c.lastChange || !t.terms.Expiring && !s.created.answered && doubled {
 				return s
