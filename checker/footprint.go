@@ -89,7 +89,7 @@ func (t *trial) endStake(l *lock, s *stake, by *change) {
 	case s.taken != nil || s.lapsed != nil:
 	case by.effect == history.Replaced && (!t.sawAll(l, s.created.at) || t.nemesis.servers.since(s.created.at.time)):
 		// The stake may have gone unseen, or never have reached this server, and the entry be a new one.
-	case by.client == nil, !s.expires() && t.mayHaveRunOut(s.footprint):
+	case by.client == nil, !s.expires() && (t.mayHaveRunOut(s.footprint) || t.terms.Expiring && t.now.time-s.written >= t.terms.Lease):
 		// A lock may keep its deadline in the entry, and have a rival clear it away.
 		s.lapsed = by
 	default:
