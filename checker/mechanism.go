@@ -43,31 +43,50 @@ func (t *trial) mechanismOfOverlap(b *breach, holds ...*hold) string {
 	if slices.ContainsFunc(holds, func(h *hold) bool { return h.call.afterLoss }) {
 		return "exclusion/reentered-after-loss"
 	}
-	f := blame(b).fault
-	i := slices.IndexFunc(holds, func(h *hold) bool { return f != nil && f.victim == h.client })
-	// A hold that ran out by itself needs no fault, whatever faults there were.
-	lapsed := slices.IndexFunc(holds, func(h *hold) bool { return h.footprint().lapsedBy(b.at) })
-	switch {
-	case f != nil && f.victim == nil && (lapsed < 0 || !t.terms.Expiring):
-		return lostWithServers
-	case lapsed >= 0 && lapsed != i && t.terms.Expiring:
-		return heldPastLease
-	case i < 0:
-		return "exclusion/granted-beside-holder"
+	fault := blame(b).fault
+	var victim, lapsed *hold
+	for _, h := range slices.Backward(holds) {
+		if fault != nil && fault.victim == h.client {
+			victim = h
+		}
+		// Only a store of expiring keys shows every lapse as it happens.
+		if t.terms.Expiring && h.footprint().lapsedBy(b.at) {
+			lapsed = h
+		}
 	}
-	switch h := holds[i]; {
-	case h.granted.before(f.fired) && t.terms.Expiring && lapsed < 0:
-		return "exclusion/granted-beside-holder"
-	case h.granted.before(f.fired):
+	switch {
+	case lapsed != nil && lapsed != victim:
+		return heldPastLease // It ran out with no fault aimed at it.
+	case fault != nil && fault.victim == nil:
+		return lostWithServers
+	case victim == nil:
+		return grantedBesideHolder
+	case t.terms.Expiring && lapsed == nil && victim.granted.before(fault.fired):
+		return grantedBesideHolder // The fault cost it nothing.
+	case victim.granted.before(fault.fired):
 		return heldPastLease
-	case lapsed < 0 && t.terms.Expiring, h.call.lastAsked > f.fired.time && !t.terms.Expiring:
-		// It heard from the store after the fault, and drew the wrong conclusion.
+	}
+	return t.mechanismOfBadGrant(victim, fault, lapsed != nil)
+}
+
+// mechanismOfBadGrant is for a hold whose acquire met the fault.
+func (t *trial) mechanismOfBadGrant(h *hold, f *fault, lapsed bool) string {
+	// A grant was wrong from the start if its key never ran out or, where lapses do not show, if the client
+	// had heard from the store since the fault.
+	wrongFromTheStart := !lapsed
+	if !t.terms.Expiring {
+		wrongFromTheStart = h.call.lastAsked > f.fired.time
+	}
+	switch {
+	case wrongFromTheStart:
 		return grantedAfterFault
 	case h.outlived(h.yes) || h.yes.time-h.granted.time > t.grantedLease():
 		return heldPastLease
 	}
 	return staleGrant // It does notice a loss, but counts its lease from too late a moment.
 }
+
+const grantedBesideHolder = "exclusion/granted-beside-holder"
 
 const freedByInnerRelease = "reentrancy/freed-by-inner-release"
 

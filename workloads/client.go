@@ -95,20 +95,29 @@ func (c *Client) close() {
 		defer close(done)
 		_ = recipes.Shield(c.handle.Close) // The verdict is in, or the client has crashed.
 	}()
-	patience, outOfTime := time.After(cmp.Or(g.Bound, history.DefaultBound(g.Scenario.Lease))), g.trial.Done()
-	for hurried := false; ; outOfTime = nil {
+	if !g.awaitClose(done) && unbusy && !g.Faulted() {
+		g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Hung, Victim: &c.Process})
+	}
+}
+
+// awaitClose waits for a client to close, and returns false if the bound passes first. It gives up sooner,
+// with no complaint, once the command has run out of time.
+func (g *Group) awaitClose(done <-chan struct{}) bool {
+	bound, trialEnded := time.After(cmp.Or(g.Bound, history.DefaultBound(g.Scenario.Lease))), g.trial.Done()
+	var hurry <-chan time.Time
+	for {
 		select {
 		case <-done:
-			return
-		case <-outOfTime:
-			if hurried = errors.Is(context.Cause(g.trial), context.DeadlineExceeded); hurried {
-				patience = time.After(hurriedClose)
+			return true
+		case <-hurry:
+			return true
+		case <-bound:
+			return false
+		case <-trialEnded:
+			trialEnded = nil
+			if errors.Is(context.Cause(g.trial), context.DeadlineExceeded) {
+				hurry = time.After(hurriedClose)
 			}
-		case <-patience:
-			if unbusy && !hurried && !g.Faulted() {
-				g.Record(history.Event{Process: history.Runner, Type: history.Info, F: history.Hung, Victim: &c.Process})
-			}
-			return
 		}
 	}
 }

@@ -59,7 +59,7 @@ type Group struct {
 
 	ctx       context.Context // of every call; it ends with Close
 	cancel    context.CancelFunc
-	trial     context.Context
+	trial     context.Context // the one that it was opened with
 	resources []*resource
 	counts    bool // holders use the guarded counter
 	trouble   *trouble
