@@ -49,7 +49,7 @@ func (t *trial) finish() Report {
 
 // doubtTheStrained asks whether a slow machine may be why a history shows no violation.
 func (t *trial) doubtTheStrained(report *Report) {
-	if t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0 && !(t.terms.Witnessed && t.probed) {
+	if t.counts.Faults > 0 && t.counts.HoldsAfterFault == 0 && (!t.terms.Witnessed || !t.probed) {
 		t.doubt("the machine was slow, and no hold was confirmed after the last fault")
 	}
 	if t.lostUntouched && !t.terms.Generated { // That is as good as an unplanned expiry.

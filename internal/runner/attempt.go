@@ -90,7 +90,7 @@ func (r *Runner) try(ctx context.Context, t *trial, crowd int) (err error) {
 		wasHung := t.Hung || errors.Is(err, recipes.ErrHung)
 		t.OwnDriver = true
 		if err = r.tryOnce(ctx, t, crowd); wasHung && !t.Hung && ctx.Err() == nil {
-			r.drivers.abandon(t.Recipe, shared) // Another trial has left it unable to answer.
+			r.drivers.abandon(shared, t.Recipe) // Another trial has left it unable to answer.
 		}
 	}
 	return err

@@ -94,7 +94,7 @@ func (d *drivers) failedShared(t *trial, err error) bool {
 }
 
 // abandon ends a shared process that has stopped answering. The trials that it hosts run again.
-func (d *drivers) abandon(r recipes.Recipe, life context.Context) {
+func (d *drivers) abandon(life context.Context, r recipes.Recipe) {
 	r.Process.Abandon(life)
 	d.update(r, func(d *deaths) { d.first = cmp.Or(d.first, context.Cause(life)) })
 }

@@ -29,7 +29,7 @@ type cluster struct {
 	endpoint           *endpoint
 	fronts             sync.Map // the number of each node, by the port of its front
 
-	*witness
+	witness *witness
 }
 
 // node is a server or a Sentinel. It announces its front as its address, so its peers dial that.
@@ -144,7 +144,7 @@ func (c *cluster) add(name string, number int, adminLink *network.Link) (_ *node
 	}
 	c.announce(n)
 	adminAddr, err := adminLink.Listen(n.addr, number, nil)
-	n.admin, n.feed = newAdmin(adminAddr, 0), c.feedOf(n)
+	n.admin, n.feed = newAdmin(adminAddr, 0), c.witness.feedOf(n)
 	return n, err
 }
 
@@ -241,7 +241,7 @@ func (c *cluster) Connect(link *network.Link, resource string, plain bool) ([]st
 // decoder returns the codec of a client's new connection, once the witness watches its server.
 func (c *cluster) decoder(s *session, server *node, conn *network.Conn) network.Codec {
 	server.feed.attach()
-	return &decoder{connection: c.connect(s, conn)}
+	return &decoder{connection: c.witness.connect(s, conn)}
 }
 
 func (c *cluster) Wipe(server int) error {

@@ -23,7 +23,7 @@ type session struct {
 func (c *cluster) newSession(link *network.Link, resource string) *session {
 	c.witness.mu.Lock()
 	defer c.witness.mu.Unlock()
-	return &session{cluster: c, link: link, resource: c.resource(resource)}
+	return &session{cluster: c, link: link, resource: c.witness.resource(resource)}
 }
 
 const onlySession = 1
@@ -141,7 +141,7 @@ func (s *session) Succeeds(ctx context.Context, request *network.Message) bool {
 func (*cluster) Create(context.Context, string) error { return nil }
 
 func (c *cluster) Remove(ctx context.Context, resource string) error {
-	for _, k := range c.forget(resource) {
+	for _, k := range c.witness.forget(resource) {
 		if k.server.process.Awake() {
 			// One that stays does no harm: no other trial has its name.
 			_, _ = k.server.database(k.db).Pipelined(ctx, k.deletion(ctx))

@@ -66,7 +66,8 @@ func (w *witness) resource(name string) *resource {
 	return w.resources[name]
 }
 
-func (w *witness) Watch(resource string, listener store.Listener) {
+func (c *cluster) Watch(resource string, listener store.Listener) {
+	w := c.witness
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.resource(resource).listener = listener
@@ -76,7 +77,7 @@ func (c *cluster) CatchUp(ctx context.Context, resource string) {
 	if !c.catchUp(ctx) {
 		c.witness.mu.Lock()
 		defer c.witness.mu.Unlock()
-		if r := c.resources[resource]; r != nil && r.listener != nil {
+		if r := c.witness.resources[resource]; r != nil && r.listener != nil {
 			r.listener.Missed("a server did not answer the witness")
 		}
 	}

@@ -38,9 +38,9 @@ func newStage(t *testing.T, c *store.Cluster) *stage {
 	return s
 }
 
-func (s *stage) actor(name string, server int, options goredis.Options) actor {
+func (s *stage) actor(name string, options goredis.Options) actor {
 	line := must(s.cluster.LineFor(s.resource, true))
-	options.Addr = line.Addrs[server]
+	options.Addr = line.Addrs[0]
 	client := goredis.NewClient(&options)
 	s.Cleanup(func() {
 		_ = client.Close()
@@ -88,7 +88,7 @@ func TestWitnessSeesEveryLayout(t *testing.T) {
 	for _, protocol := range []int{2, 3} {
 		s := newStage(t, storetest.Cluster(t, Store))
 		ctx, k := t.Context(), s.resource
-		a, b := s.actor("a", 0, goredis.Options{Protocol: protocol}), s.actor("b", 0, goredis.Options{Protocol: protocol})
+		a, b := s.actor("a", goredis.Options{Protocol: protocol}), s.actor("b", goredis.Options{Protocol: protocol})
 
 		a.SetNX(ctx, k, "x", time.Minute)
 		b.SetNX(ctx, k, "y", time.Minute)
@@ -106,7 +106,7 @@ func TestWitnessSeesEveryLayout(t *testing.T) {
 		}))
 		s.saw("a added R:z", "a removed R:z", "a deleted R:z")
 
-		elsewhere := s.actor("c", 0, goredis.Options{Protocol: protocol, DB: 3})
+		elsewhere := s.actor("c", goredis.Options{Protocol: protocol, DB: 3})
 		elsewhere.Set(ctx, k, "\x00\"binary\"", time.Millisecond)
 		time.Sleep(2 * time.Millisecond)
 		elsewhere.Get(ctx, k)
@@ -125,7 +125,7 @@ func TestWitnessSeesEveryLayout(t *testing.T) {
 func TestBlockedPopIsItsOwnClients(t *testing.T) {
 	s := newStage(t, storetest.Cluster(t, Store))
 	ctx, k := t.Context(), s.resource
-	a, b := s.actor("a", 0, goredis.Options{}), s.actor("b", 0, goredis.Options{})
+	a, b := s.actor("a", goredis.Options{}), s.actor("b", goredis.Options{})
 	popped := make(chan error)
 	go func() { popped <- a.BLPop(ctx, time.Minute, k).Err() }()
 	for !strings.Contains(b.Info(ctx, "clients").Val(), "blocked_clients:1") {
@@ -171,7 +171,7 @@ func TestWitnessFollowsEachTopologyThroughAKill(t *testing.T) {
 		c := must(Store.Open(t.Context(), store.Spec{Topology: topology}))
 		t.Cleanup(func() { must(0, c.Close()) })
 		s := newStage(t, c)
-		a := s.actor("a", 0, goredis.Options{})
+		a := s.actor("a", goredis.Options{})
 		must(a.Set(t.Context(), s.resource, "x", 0).Result())
 		s.saw("a replaced R" + on)
 
@@ -186,7 +186,7 @@ func TestWitnessFollowsEachTopologyThroughAKill(t *testing.T) {
 func TestExpireDropsOnlyWhatRunsOutAndIsTheClientsAlone(t *testing.T) {
 	s := newStage(t, storetest.Cluster(t, Store))
 	ctx, k := t.Context(), s.resource
-	a, b := s.actor("a", 0, goredis.Options{DB: 2}), s.actor("b", 0, goredis.Options{DB: 2})
+	a, b := s.actor("a", goredis.Options{DB: 2}), s.actor("b", goredis.Options{DB: 2})
 	a.Set(ctx, k+":marker", "x", 0)
 	a.SetNX(ctx, k, "same", time.Minute)
 	b.SetNX(ctx, k, "same", time.Minute)
