@@ -47,8 +47,10 @@ func reportInvalid(j judge, m *moment, mechanism, what string) {
 		}
 	})
 	b.call, b.mechanism, b.follows = h.call, mechanism, []string{"reentrancy", "ownership"}
-	if taken := h.footprint().taken; taken != nil {
-		b.mechanism = taken.mechanism()
+	if f := h.footprint(); f.taken != nil {
+		b.mechanism = f.taken.mechanism()
+		// A slow machine cannot explain a request that took the holder's only key early in its term.
+		b.suspect = f.term == 0 || f.expiring() || f.taken.at.time-f.written >= j.termOf(f)/2
 	}
 	j.report(b)
 }

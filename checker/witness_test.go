@@ -30,7 +30,7 @@ func TestBlameNeedsAChange(t *testing.T) {
 		{"the same with a deadline in the entry", "pass", "mutex keys; a acquire; a adds; a granted; a yes;" + signals + "+1s; b acquire; b removes; b adds; b granted; b yes; a no"},
 		{"it deleted the key", "ownership", held + frees("c") + "b acquire; b sets; b granted"},
 		{"late in the term", "ownership", held + "+800ms;" + frees("c") + "b acquire; b sets; b granted"},
-		{"the holder notices, and no one is granted", "ownership validity?", held + frees("c") + "a no; a unlocks"},
+		{"the holder notices, and no one is granted", "ownership validity", held + frees("c") + "a no; a unlocks"},
 		{"on a store with sessions", "ownership", "mutex sessions;" + joins("a") + "+9s; c release; c deletes entry=a; c released; a no; a unlocks"},
 		{"it handed out a further permit", "ownership", held + "c release; c adds entry=permits; c released; b acquire; b granted"},
 		{"it cleared away its own node", "exclusion", "mutex sessions;" + joins("c") + "cut c; heal; c no;" + joins("a") + "c release; c deletes entry=c; c released;" + joins("b") + "a yes"},
@@ -45,6 +45,7 @@ func TestValidity(t *testing.T) {
 	held := "mutex keys;" + takes("a")
 	cases{
 		{"no at the first check", "validity?", "mutex keys; a acquire; +2s; a sets; a granted; a no; b holds"},
+		{"overwritten before its first check", "validity", "mutex keys; a acquire; b acquire; a sets; b sets; a granted; a no; b granted; b yes"},
 		{"recurs", "validity", "mutex keys suspected=validity; a acquire; a sets; a granted; a no"},
 		{"under a fault", "pass", "mutex keys; a acquire; delay a; a sets; +2s; heal; a granted; a no; b holds"},
 		{"within half the term", "validity?", held + "+400ms; a no"},
@@ -59,7 +60,7 @@ func TestValidity(t *testing.T) {
 
 func TestTakeoverBehindANetworkCheck(t *testing.T) {
 	cases{
-		{"overwritten in its term", "exclusion validity?", "mutex keys;" + takes("a") + takes("b") + "a no"},
+		{"overwritten in its term", "exclusion validity", "mutex keys;" + takes("a") + takes("b") + "a no"},
 		{"a helper key was, and then its term ran out", "pass", "mutex keys;" + takes("a") + "a sets entry=intent; b acquire; b sets entry=intent; +900ms; a no; +100ms; expires; b sets; b granted; b yes"},
 		{"its deadline was in the value", "pass", "mutex keys;" + takes("a") + "+900ms;" + takes("b") + "a no"},
 	}.check(t, Options{})

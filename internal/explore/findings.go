@@ -210,7 +210,8 @@ func (e *Explorer) claim(s *sort, h hit, confirmed *hit) bool {
 		e.Confirmed(confirmed.ID, h.after)
 	}
 	id.claimed, id.claim, id.spares = true, confirmed.Violation, map[string]hit{}
-	if e.FailFast && e.Output.Known.Lacks(confirmed.Violation) {
+	// One that is less sure may yet be dismissed, so the search goes on until it is saved.
+	if e.FailFast && e.Output.Known.Lacks(confirmed.Violation) && (confirmed.proved || confirmed.steady) {
 		e.stop(errFound)
 	}
 	return true

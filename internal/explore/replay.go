@@ -59,6 +59,9 @@ func (e *Explorer) save(f finding) error {
 	v.Command = job.ReplayCommand(v.Replay)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.FailFast && !v.Known {
+		e.stop(errFound)
+	}
 	if e.keep(v, f) && e.Found != nil {
 		e.Found(v)
 	}
