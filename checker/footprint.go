@@ -20,7 +20,7 @@ type footprint struct {
 	renewed bool          // it has written since the grant
 
 	taken       *change // the first by which a request took a stake from under it
-	takenInTerm bool    // that was while it held, in the first half of its term
+	takenInTerm bool    // that was in the first half of its term, and before it had said no
 	lapsed      *change // the first by which a stake ran out
 	stripped    bool    // an expiry has left its hold with no stake at all
 }
@@ -95,7 +95,7 @@ func (t *trial) endStake(l *lock, s *stake, by *change) {
 	default:
 		s.taken = by
 		s.takenInTerm = t.now.time-s.written < t.termOf(s.footprint)/2 &&
-			slices.ContainsFunc(s.call.client.holds, func(h *hold) bool { return h.call == s.call && !h.lost })
+			!slices.ContainsFunc(s.call.client.holds, func(h *hold) bool { return h.call == s.call && h.lost })
 	}
 }
 

@@ -45,7 +45,7 @@ func TestValidity(t *testing.T) {
 	held := "mutex keys;" + takes("a")
 	cases{
 		{"no at the first check", "validity?", "mutex keys; a acquire; +2s; a sets; a granted; a no; b holds"},
-		{"overwritten before its first check", "validity", "mutex keys; a acquire; b acquire; a sets; b sets; a granted; a no; b granted; b yes"},
+		{"overwritten before its first check", "exclusion validity", "mutex keys; a acquire; b acquire; a sets; b sets; a granted; a no; b granted; b yes"},
 		{"recurs", "validity", "mutex keys suspected=validity; a acquire; a sets; a granted; a no"},
 		{"under a fault", "pass", "mutex keys; a acquire; delay a; a sets; +2s; heal; a granted; a no; b holds"},
 		{"within half the term", "validity?", held + "+400ms; a no"},
@@ -62,6 +62,9 @@ func TestTakeoverBehindANetworkCheck(t *testing.T) {
 	cases{
 		{"overwritten in its term", "exclusion validity", "mutex keys;" + takes("a") + takes("b") + "a no"},
 		{"a helper key was, and then its term ran out", "pass", "mutex keys;" + takes("a") + "a sets entry=intent; b acquire; b sets entry=intent; +900ms; a no; +100ms; expires; b sets; b granted; b yes"},
+		{"its grant came second", "exclusion validity", "mutex keys; a acquire; a sets;" + takes("b") + "a granted; a no"},
+		{"it saw that, and tried again", "pass", "mutex keys; a acquire; a sets;" + takes("b") + frees("b") + "a sets; a granted; a yes"},
+		{"the taker hands the lock on", "pass", "mutex keys; a acquire; a sets;" + takes("b") + "b release; a granted; b released; a yes"},
 		{"its deadline was in the value", "pass", "mutex keys;" + takes("a") + "+900ms;" + takes("b") + "a no"},
 	}.check(t, Options{})
 }
