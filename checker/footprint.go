@@ -22,6 +22,7 @@ type footprint struct {
 	taken       *change // the first by which a request took a stake from under it
 	takenInTerm bool    // that was in the first half of its term, and before it had said no
 	lapsed      *change // the first by which a stake ran out
+	givenUp     *change // the first by which its own client deleted a stake, once it held
 	stripped    bool    // an expiry has left its hold with no stake at all
 }
 
@@ -86,6 +87,9 @@ func (t *trial) endStake(l *lock, s *stake, by *change) {
 	case s.term > 0 && !s.expires():
 	case by.client == s.call.client && !late && (!t.byInnerRelease(by) || by.effect == history.Replaced):
 		// The client did that on purpose.
+		if s.held && s.givenUp == nil && by.effect == history.Deleted {
+			s.givenUp = by
+		}
 	case s.taken != nil || s.lapsed != nil:
 	case by.effect == history.Replaced && (!t.sawAll(l, s.created.at) || t.nemesis.servers.since(s.created.at.time)):
 		// The stake may have gone unseen, or never have reached this server, and the entry be a new one.

@@ -43,6 +43,13 @@ func (t *trial) mechanismOfOverlap(b *breach, holds ...*hold) string {
 	if slices.ContainsFunc(holds, func(h *hold) bool { return h.call.afterLoss }) {
 		return "exclusion/reentered-after-loss"
 	}
+	// The library has given the hold up and deleted its node, but the holder has not been told.
+	if !t.terms.Expiring && slices.ContainsFunc(holds, func(h *hold) bool {
+		givenUp := h.footprint().givenUp
+		return givenUp != nil && givenUp.at.before(b.at) && givenUp.at.before(h.yes)
+	}) {
+		return heldPastLease
+	}
 	fault := blame(b).fault
 	var victim, lapsed *hold
 	for _, h := range slices.Backward(holds) {

@@ -127,6 +127,7 @@ func TestOneIDForEachMechanism(t *testing.T) {
 		"mutex keys;" + takes("a") + "isolate servers; a renews;" + takes("b") + "a yes":                                                    "exclusion/lost-with-servers",
 		"mutex keys;" + takes("a") + "kill servers; gap; +2s; heal;" + takes("b") + "a yes":                                                 "exclusion/held-past-lease",
 		"mutex keys renewing; a acquire; a adds; a granted; a yes; partition a; +1s; b acquire; b removes; b adds; b granted; b yes; a yes": "exclusion/held-past-lease",
+		"mutex sessions;" + joins("a") + "isolate servers; a deletes entry=a;" + joins("b") + "a yes":                                       "exclusion/held-past-lease",
 		"mutex sessions;" + joins("a") + joins("b") + "a yes":                                                                               "exclusion/granted-beside-holder",
 		"mutex sessions; a acquire; a creates; drop a; heal; a errs; a leftover entry=k":                                                    "orphan/left-by-unanswered-create",
 		"mutex sessions; a acquire; a creates; a hears; drop a; heal; a errs; a leftover entry=k":                                           "orphan/left-by-failed-acquire",
